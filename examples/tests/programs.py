@@ -24,6 +24,7 @@ from perceptron import train_dual, train_primal
 for train in train_primal, train_dual:
     print(train([[3, 3], [4, 3], [1, 1]], [1, 1, -1]).weights)
 """
+requires_posix = pytest.mark.skipif(os.name != "posix", reason="requires POSIX")
 COMMAND_NOT_FOUND = 127  # The exit status of a shim, such as pyenv's, for a missing program.
 
 

@@ -1,7 +1,7 @@
 """Assign points to folds, so that the held-out score estimates the score on a new recording.
 
 The points of one recording share an offset, which a model can memorize. So where the data allows
-it, the folds are group k-fold: all of a file or segment is in the same fold.
+it, the folds are group k-fold: all of a group, file or segment is in the same fold.
 """
 
 import math
@@ -22,39 +22,68 @@ class Folds(NamedTuple):
 
     indices: bytes  # The fold of each point.
     description: str  # What each fold consists of.
-    group_count: int  # The number of files or segments, or 0 if a class is split into blocks.
+    are_independent: bool  # Whether every fold consists of whole groups or whole files.
 
 
 def assign_folds(dataset: Dataset) -> Folds:
-    """Return folds of whole files if possible, else of segments, else of consecutive rows."""
+    """Return folds of whole groups, else of files, else of segments, else of consecutive rows."""
+    if dataset.groups:
+        return Folds(assign_group_folds(dataset.groups, dataset.labels), "whole groups", True)
     files, file_count = dataset.file_indices, len(set(dataset.file_indices))
     has_multiclass_file = len({*zip(files, dataset.labels, strict=True)}) > file_count
     if has_multiclass_file:
         for file_folds in generate_file_folds(files):
             if has_enough_training_points(file_folds, dataset.labels):
-                return Folds(file_folds, FILES, file_count)
+                return Folds(file_folds, FILES, True)
 
     # Each class is now split separately, so a file of several classes counts only as a segment.
     groupings = [
         (SEGMENTS if has_multiclass_file else FILES, files),
         (SEGMENTS, dataset.segment_indices),
     ]
-    folds, classes_by_method, group_count = bytearray(len(files)), defaultdict(list), 0
+    folds, classes_by_method = bytearray(len(files)), defaultdict(list)
     for label, indices in dataset.class_indices.items():
         method = BLOCKS
         for name, group_indices in groupings:
-            groups = [group_indices[i] for i in indices]
-            if boundaries := find_boundaries(groups):
+            if boundaries := find_boundaries([group_indices[i] for i in indices]):
                 method = name
                 break
-        for i, fold in zip(indices, split_into_blocks(len(indices), boundaries), strict=True):
+        for i, fold in zip(indices, partition_in_order(len(indices), boundaries), strict=True):
             folds[i] = fold
         classes_by_method[method].append(repr(label))
-        group_count += len(set(groups))
 
     parts = [f"{method} of {', '.join(labels)}" for method, labels in classes_by_method.items()]
     description = "; ".join(parts) if len(parts) > 1 else method
-    return Folds(bytes(folds), description, 0 if BLOCKS in classes_by_method else group_count)
+    return Folds(bytes(folds), description, description == FILES)
+
+
+def assign_group_folds(groups: Sequence[str], labels: Sequence[str]) -> bytes:
+    """Return each point's fold. A group is in one fold, and each class is in at least two.
+
+    From the largest group down, each goes to the fold that has the least of its classes so far.
+    """
+    class_sizes, counts_by_group = Counter(labels), defaultdict[str, Counter[str]](Counter)
+    for (group, label), count in Counter(zip(groups, labels, strict=True)).items():
+        counts_by_group[group][label] = count
+    fold_counts, fold_by_group = [Counter[str]() for _ in range(FOLD_COUNT)], {}
+    for group, counts in sorted(counts_by_group.items(), key=lambda item: -item[1].total()):
+        if classes := [c for c in counts if counts[c] == class_sizes[c]]:
+            raise ValueError(
+                f"every row of the class {classes[0]!r} is in the group {group!r}, so no model"
+                " could learn it while that group is held out; record it in another group, or name"
+                " another column with --group"
+            )
+        costs = [
+            (sum(totals[c] * counts[c] / class_sizes[c] ** 2 for c in counts), totals.total(), fold)
+            for fold, totals in enumerate(fold_counts)
+            if all(totals[c] + counts[c] < class_sizes[c] for c in counts)
+        ]
+        if not costs:  # Each fold would get all of some class, so add a fold.
+            costs = [(0, 0, len(fold_counts))]
+            fold_counts.append(Counter())
+        *_, fold_by_group[group] = min(costs)
+        fold_counts[fold_by_group[group]].update(counts)
+    return bytes(map(fold_by_group.__getitem__, groups))
 
 
 def find_boundaries(groups: Sequence[int]) -> list[int]:
@@ -63,8 +92,8 @@ def find_boundaries(groups: Sequence[int]) -> list[int]:
     return [i for i in indices if min(i, len(groups) - i) >= MIN_SPLIT_FRACTION * len(groups)]
 
 
-def split_into_blocks(count: int, boundaries: list[int]) -> bytes:
-    """Return the fold of count points: equal blocks, with each split at the nearest boundary."""
+def partition_in_order(count: int, boundaries: list[int]) -> bytes:
+    """Return the folds of count points: equal runs, with each split at the nearest boundary."""
     splits = [math.ceil(fold * count / FOLD_COUNT) for fold in range(1, FOLD_COUNT)]
     if boundaries:
         splits = [min(boundaries, key=lambda index: abs(index - split)) for split in splits]
@@ -75,7 +104,7 @@ def split_into_blocks(count: int, boundaries: list[int]) -> bytes:
 def generate_file_folds(file_indices: Sequence[int]) -> Iterator[bytes]:
     """Yield folds that keep each file whole: first of adjacent files, and then round-robin."""
     if boundaries := find_boundaries(file_indices):
-        yield split_into_blocks(len(file_indices), boundaries)
+        yield partition_in_order(len(file_indices), boundaries)
     yield bytes(file_index % FOLD_COUNT for file_index in file_indices)
 
 

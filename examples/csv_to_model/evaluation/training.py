@@ -23,7 +23,9 @@ def train_models(
     holding out a large group would bias the model against that group's class.
     """
     labels, class_indices = dataset.labels, dataset.class_indices
-    ratio = {label: 1 if balance else len(indices) for label, indices in class_indices.items()}
+    target_counts = {
+        label: 1 if balance else len(indices) for label, indices in class_indices.items()
+    }
     label_fold_pairs = {*zip(labels, folds, strict=True)}
     training_classes = {  # The last key, None, is for the models of the whole dataset.
         held_out: sorted({label for label, fold in label_fold_pairs if fold != held_out})
@@ -37,7 +39,7 @@ def train_models(
             ]
             for pair in combinations(kept, 2):
                 indices = array("I", merge(*pair))
-                yield indices, [labels[i] for i in indices], ratio
+                yield indices, [labels[i] for i in indices], target_counts
 
     task_count = sum(comb(len(classes), 2) for classes in training_classes.values())
     results = pool.run_tasks("Training", fit_pair, dataset, generate_tasks(), task_count)
@@ -50,7 +52,7 @@ def train_models(
             raise ValueError(message) from None
         indices = array("I", (i for i, fold in enumerate(folds) if fold == held_out))
         if models and indices:
-            fold_predictions = pool.predict_labels("Scoring a fold", models, dataset, indices)
+            fold_predictions = pool.predict_labels("Scoring a fold", dataset, models, indices)
         else:  # No point is held out, or at most one class remained to train on.
             fold_predictions = [min(classes or labels)] * len(indices)
         for i, prediction in zip(indices, fold_predictions, strict=True):

@@ -14,7 +14,7 @@ from math import ceil, comb
 from perceptron import Model
 
 from ..loading.dataset import Dataset
-from .worker_tasks import Values, predict_batch
+from .worker_tasks import FastModel, Values, predict_batch
 
 MIN_PARALLEL_SIZE = 30_000  # In values times classes. A smaller job does not repay worker startup.
 PREDICTION_BATCH_SIZE = 2000
@@ -84,12 +84,14 @@ class WorkerPool:
             yield result
 
     def predict_labels(
-        self, title: str, models: list[Model], dataset: Dataset, indices: Sequence[int] = ()
+        self, title: str, dataset: Dataset, models: list[Model], indices: Sequence[int] = ()
     ) -> list[str]:
         """Return the label that models vote for at each of indices; by default, at all."""
         indices = indices or range(len(dataset.labels))
         batches = batched(indices, PREDICTION_BATCH_SIZE, strict=False)
-        tasks = ((models, array("I", batch)) for batch in batches)
+        max_values = [max(map(abs, feature_range)) for feature_range in dataset.ranges]
+        fast_models = [FastModel(model, max_values) for model in models]
+        tasks = ((fast_models, array("I", batch)) for batch in batches)
         count = ceil(len(indices) / PREDICTION_BATCH_SIZE)
         return [*labels for labels in self.run_tasks(title, predict_batch, dataset, tasks, count)]
 

@@ -11,6 +11,7 @@ from perceptron import Model
 
 from ..loading.dataset import Dataset
 from ..loading.labels import sort_classes
+from .output_file import Output
 from .quantization import FLOAT32, ValueType
 
 MAX_AVR_BYTES = 2**15 - 1  # The limit for one array.
@@ -56,8 +57,10 @@ def count_weight_bytes(models: list[Model], value_type: ValueType) -> int:
     return sum(len(model.weights) * (4 if value_type == FLOAT32 else 2) + 4 for model in models)
 
 
-def describe_header(models: list[Model], value_type: ValueType) -> str:
-    """Return the header's value type and size, with a warning if it is too large for AVR."""
+def export_header(
+    stem: str, dataset: Dataset, models: list[Model], value_type: ValueType
+) -> Output:
+    """Return the Output of generate_header, with a warning if it is too large for AVR."""
     size = count_weight_bytes(models, value_type)
     text = f"The values are {value_type.name}, and the weights take {size} bytes."
     if size > MAX_AVR_BYTES:
@@ -65,7 +68,8 @@ def describe_header(models: list[Model], value_type: ValueType) -> str:
             f"\nWarning: AVR microcontrollers allow a model {MAX_AVR_BYTES} bytes, so this one will"
             " not compile there. Use fewer classes or columns"
         ) + (", or try --integers." if value_type == FLOAT32 else ".")
-    return text
+    source = generate_header(stem, dataset, models, value_type)
+    return Output(source, format_identifier(stem) + "_predict", text)
 
 
 def format_range_checks(name: str, dataset: Dataset, value_type: ValueType) -> str:

@@ -1,14 +1,26 @@
-"""Write the output file atomically, and never overwrite a file that a user wrote or edited."""
+"""Write the output files atomically, and never overwrite a file that a user wrote or edited."""
 
 import keyword
+import ntpath
 import os
 import signal
+import stat
 import sys
-import tempfile
 import zlib
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 LAUNCHER_DIRECTORY = Path(__file__).resolve().parents[2]
+
+
+class Output(NamedTuple):
+    """A generated file, and what the user needs to know to call it."""
+
+    source: str
+    function: str
+    details: str
 
 
 def is_c_header(path: Path) -> bool:
@@ -24,35 +36,47 @@ def add_checksum(path: Path, source: str) -> str:
 
 def check_output_path(path: Path) -> None:
     """Raise ValueError unless path may be written."""
+    directory = path.resolve().parent
     if not is_c_header(path):
         if path.suffix != ".py":
             raise ValueError(f"--out must end in .py for Python, or .h or .hpp for C, got {path}")
         if not path.stem.isidentifier() or keyword.iskeyword(path.stem):
             raise ValueError(f"--out must be an importable name, such as my_model.py, got {path}")
-        is_on_module_path = path.resolve().parent == LAUNCHER_DIRECTORY
+        is_on_module_path = directory == LAUNCHER_DIRECTORY
         if path.stem.lower() == "perceptron" or (
             is_on_module_path and path.stem in sys.stdlib_module_names
         ):
             raise ValueError(f"{path} would shadow the module {path.stem}; pass another --out")
+    is_device_name = sys.platform == "win32" and ntpath.isreserved(path.name)  # As in aux.h.
+    if is_device_name or (path.exists() and not path.is_file()):  # Opening it could block.
+        raise ValueError(f"{path} is not a regular file; pass another --out")
+    if not (directory.is_dir() and os.access(directory, os.W_OK)):
+        raise ValueError(f"cannot write {path} in {directory}; fix that, or pass another --out")
     if path.exists():
         content = path.read_text("utf-8", "replace")
         if content != add_checksum(path, content.partition("\n")[2]):
             raise ValueError(f"{path} is not unedited output of this command; pass another --out")
 
 
-def write_atomically(path: Path, source: str) -> None:
-    """Write source and its checksum to a temporary file, and then rename that to path."""
-    target = path.resolve()
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C would leave the temporary file.
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as directory:
-            with open(Path(directory, "output"), "w", encoding="utf-8") as file:
-                file.write(add_checksum(path, source))
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(file.name, target)
-    except OSError as error:
-        message = f"cannot write {path}: {error.strerror}; fix that, or pass another --out"
-        raise ValueError(message) from None
-    finally:
-        signal.signal(signal.SIGINT, handler)
+def write_atomically(sources: Mapping[Path, str]) -> None:
+    """Write each source and its checksum to a temporary file, and then rename them all."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C would leave a temporary file.
+    with ExitStack() as cleanup:
+        cleanup.callback(signal.signal, signal.SIGINT, handler)
+        temporary_paths = {}
+        try:
+            for path, source in sources.items():
+                # On Windows, a file from the tempfile module would be private to its owner.
+                temporary_paths[path] = path.resolve().with_name(f".{os.urandom(8).hex()}.tmp")
+                with temporary_paths[path].open("x", encoding="utf-8") as file:
+                    cleanup.callback(temporary_paths[path].unlink, missing_ok=True)
+                    if path.exists():
+                        os.chmod(file.name, stat.S_IMODE(path.stat().st_mode))
+                    file.write(add_checksum(path, source))
+                    file.flush()
+                    os.fsync(file.fileno())
+            for path, temporary_path in temporary_paths.items():
+                temporary_path.replace(path.resolve())
+        except OSError as error:
+            message = f"cannot write {path}: {error.strerror}; fix that, or pass another --out"
+            raise ValueError(message) from None

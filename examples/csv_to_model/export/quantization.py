@@ -4,14 +4,13 @@ import math
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import accumulate, chain, compress
 from operator import eq, mul, ne
 from typing import NamedTuple
 
 from perceptron import Model
 
-from ..evaluation.worker_pool import WorkerPool
 from ..loading.dataset import Dataset
 
 MAX_MISMATCH_RATE = 0.01  # The fraction of all training predictions that may change.
@@ -90,8 +89,10 @@ def quantize_model(model: Model, value_type: ValueType) -> Model:
     return Model(weights, bias, model.classes)
 
 
-def calibrate_bias(quantized: Model, model: Model, dataset: Dataset, value_type: ValueType) -> None:
-    """Set quantized.bias to minimize its disagreement with model on their classes' points."""
+def calibrate_bias(
+    quantized: Model, model: Model, dataset: Dataset, value_type: ValueType
+) -> Model:
+    """Return quantized, with the bias that best agrees with model on their classes' points."""
     votes = Counter[int]()
     for i in chain(*(dataset.class_indices[label] for label in model.classes)):
         point = dataset.get_point(i).tolist()
@@ -100,16 +101,24 @@ def calibrate_bias(quantized: Model, model: Model, dataset: Dataset, value_type:
     # costs[j] is the mismatch count, minus a constant, if the j lowest sums predict negative.
     sums = sorted(votes)
     costs = list(accumulate((votes[total] for total in sums), initial=0))
-    if min(costs) < costs[bisect_left(sums, -quantized.bias)]:
-        j, edges = costs.index(min(costs)), [sums[0] - 1, *sums, sums[-1] + 1]
-        limit = INT32_MAX - value_type.max_magnitude * sum(map(abs, quantized.weights))
-        quantized.bias = max(-limit, min(limit, -((edges[j] + edges[j + 1] + 1) // 2)))
+    if min(costs) == costs[bisect_left(sums, -quantized.bias)]:
+        return quantized
+    j, edges = costs.index(min(costs)), [sums[0] - 1, *sums, sums[-1] + 1]
+    limit = INT32_MAX - value_type.max_magnitude * sum(map(abs, quantized.weights))
+    bias = max(-limit, min(limit, -((edges[j] + edges[j + 1] + 1) // 2)))
+    return Model(quantized.weights, bias, quantized.classes)
 
 
 def quantize_models(
-    pool: WorkerPool, dataset: Dataset, models: list[Model], value_type: ValueType
+    predict_labels: Callable[[list[Model]], list[str]],
+    dataset: Dataset,
+    models: list[Model],
+    value_type: ValueType,
 ) -> tuple[list[Model], str]:
-    """Return the quantized models, and a description of their error if it is too large, or ""."""
+    """Return the quantized models, and a description of their error if it is too large, or "".
+
+    predict_labels returns the label that the given models vote for, at each point of dataset.
+    """
     names = dataset.feature_names
     quantized = [quantize_model(model, value_type) for model in models]
     max_values = [max(map(abs, feature_range)) for feature_range in dataset.ranges]
@@ -118,16 +127,12 @@ def quantize_models(
         if value_type == FLOAT32 and max(magnitudes) > FLOAT32_MAX:
             return quantized, f"float32 cannot represent column {name!r} or its weight; rescale it"
 
-    expected = pool.predict_labels("Predicting", models, dataset)
-
-    def check_models() -> str:
-        actual = pool.predict_labels("Predicting with quantized weights", quantized, dataset)
-        return check_quantization_error(dataset.labels, expected, actual)
-
-    if (error := check_models()) and value_type != FLOAT32:  # The center is far from the boundary.
-        for pair in zip(quantized, models, strict=True):
-            calibrate_bias(*pair, dataset, value_type)
-        error = check_models()
+    expected = predict_labels(models)
+    error = describe_quantization_error(dataset.labels, expected, predict_labels(quantized))
+    if error and value_type != FLOAT32:  # The center is far from the boundary.
+        pairs = zip(quantized, models, strict=True)
+        quantized = [calibrate_bias(*pair, dataset, value_type) for pair in pairs]
+        error = describe_quantization_error(dataset.labels, expected, predict_labels(quantized))
     if not error:
         return quantized, ""
 
@@ -141,7 +146,7 @@ def quantize_models(
     return quantized, f"{type_name} would {error}, likely because column {name!r} {cause}"
 
 
-def check_quantization_error(labels: list[str], expected: list[str], actual: list[str]) -> str:
+def describe_quantization_error(labels: list[str], expected: list[str], actual: list[str]) -> str:
     """Return how the actual predictions differ too much from the expected ones, or ""."""
     mismatch_count = sum(map(ne, expected, actual, strict=True))
     if mismatch_count > MAX_MISMATCH_RATE * len(labels):

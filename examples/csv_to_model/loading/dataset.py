@@ -29,11 +29,13 @@ class Dataset:
     """Labeled points with no missing values, and the file and segment of each."""
 
     feature_names: list[str]
+    units: list[str]  # The suffix that was removed from each feature's cells, or "".
     values: array[float]  # In row-major order.
     labels: list[str]
     paths: list[Path]
     file_indices: Sequence[int]  # Indices into paths.
     segment_indices: Sequence[int]
+    groups: Sequence[str] = ()  # Each point's value in the column of --group, if there is one.
 
     def get_point(self, i: int) -> array[float]:
         """Return the values of point i."""

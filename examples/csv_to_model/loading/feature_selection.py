@@ -1,93 +1,124 @@
-"""Select the columns of a RawTable that are features, and parse them."""
+"""Select the columns of a RawTable that are features."""
 
 import re
-import shlex
 from array import array
 from collections.abc import Sequence
+from itertools import filterfalse
+from typing import NamedTuple
 
-from .leakage import detect_leakage
-from .number_parser import BOOLEANS, DATE, Column, SeparatorValidator, normalize_cell
-from .preprocessing import DELETE_HINT, format_excerpt
+from ..hints import format_hint
+from .columns import Column, check_feature, check_separators, find_separators, parse_column
+from .leakage import detect_leakage, find_calendar_names
+from .number_parser import is_missing
+from .options import Options
 from .raw_table import RawTable
+from .rows import DATE
+
+# The end of a cell such as "I (1000) main: 20.5" or "data:20.5", but not of a time or an address.
+PREFIXED_NUMBER = re.compile(r"(?:[ \]>=(\[]|^[^:\d]++:)[-+]?\d[\d.,]*+(?:[eE][-+]?\d++)?$")
+
+
+class Feature(NamedTuple):
+    """A column that is used."""
+
+    values: array[float]  # NaN is a missing value.
+    unit: str
 
 
 def select_features(
-    table: RawTable,
-    labels: list[str],
-    segment_indices: Sequence[int],
-    included_names: Sequence[str],
-    ignored_names: Sequence[str],
-) -> dict[str, array[float]]:
-    """Return the values of each feature by name, with NaN if missing. Append to table.notes.
+    table: RawTable, labels: list[str], segment_indices: Sequence[int], options: Options
+) -> tuple[dict[str, Feature], list[str]]:
+    """Return the features by name, and notes.
 
-    The features are included_names or, if that is empty, the numeric columns that do not leak the
-    label. Those in ignored_names are excluded. A row without a label is NaN in every feature.
+    The features are options.columns or, if that is empty, the columns of plain numbers that do not
+    leak the label. Those in options.ignore are excluded.
     """
-    label_index = table.columns.find_unique(table.label_name)
-    included = dict.fromkeys(map(table.columns.find_unique, included_names))
-    ignored = {*table.columns.find_all(name) for name in ignored_names}
-    if label_index in included or label_index in ignored:
-        raise ValueError(
-            f"{table.label_name!r} is the label; remove it from --columns and --ignore"
-        )
+    included = dict.fromkeys(table.resolve_names(options.columns))
+    ignored = set(table.resolve_names(options.ignore))
+    reserved = set(table.resolve_names(options.reserved_names))
+    if name := min(reserved & {*included, *ignored}, default=None):
+        raise ValueError(f"{name!r} is --label or --group; remove it from --columns and --ignore")
 
-    features, notes, leaking_names, separators = {}, [], [], SeparatorValidator(table.delimiter)
-    for k in dict.fromkeys([*included, *range(len(table.header))]):
-        name = table.header[k]
-        if k == label_index or not (name or any(table.iterate_column(k))):  # A trailing delimiter.
-            continue
-        prefix = f"Excluded {repr(name) if name else f'column {k + 1}'}: "
-        if k in ignored or (included and k not in included):
+    features, separators, notes = {}, [], describe_unnamed_columns(table)
+    leaking_names, unit_notes, calendar_names = [], {}, find_calendar_names(table.names)
+    for name in filterfalse(reserved.__contains__, dict.fromkeys([*included, *table.names])):
+        prefix = f"Excluded {name!r}: "
+        if name in ignored or (included and name not in included):
             notes.append(prefix + "as requested")
             continue
-        pairs = zip(table.iterate_column(k), labels, strict=True)
-        cells = [normalize_cell(cell) if label else "" for cell, label in pairs]
-        column = Column(name, cells, table.locate_row)
-        if not included and (reason := detect_non_numeric(column)):
-            notes.append(prefix + reason)
-        elif not included and (
-            reason := detect_leakage(name, column.values, labels, segment_indices)
-        ):
-            notes.append(prefix + reason)
-            leaking_names += [name] if len(table.columns.find_all(name)) == 1 else []
-        else:
-            check_feature(table, column)
-            separators.add_column(column)
-            features[name] = column.values
-            if not BOOLEANS.keys().isdisjoint(map(str.lower, cells)):
-                notes.append(f"Parsed True and False in {name!r} as 1 and 0")
-        del column, cells  # Free them before the next column is read.
+        column = parse_column(table, name)
+        unit = next(iter(column.cells_by_unit), "")
+        if not included:
+            if reason := detect_non_numeric(table, column):
+                notes.append(prefix + reason)
+                continue
+            values = column.values
+            if reason := detect_leakage(name, values, labels, segment_indices, calendar_names):
+                notes.append(prefix + reason)
+                leaking_names += [name] * (len(table.files[0].column_index.find_indices(name)) < 2)
+                continue
+            if unit and len(column.cells_by_unit) == 1:
+                unit_notes[name] = (
+                    f"{prefix}{table.quote_cell(name, column.cells_by_unit[unit][0])}"
+                )
+                continue
+        notes += check_feature(table, column, options)
+        separators.append(find_separators(table, column))
+        features[name] = Feature(column.values, unit)
 
     if leaking_names:
-        option = shlex.join(["--columns", *features, *leaking_names])
-        notes.append(f"To use {', '.join(map(repr, leaking_names))} anyway, pass {option}")
+        hint = format_hint(["--columns", *features, *leaking_names])
+        notes.append(f"{', '.join(map(repr, leaking_names))} can be used anyway{hint}")
+    if unit_notes:
+        names = [name for name in table.names if name in features or name in unit_notes]
+        hint = format_hint(["--columns", *names])
+        notes += [f"{note}, with a unit that can be removed{hint}" for note in unit_notes.values()]
     if not features:
-        raise ValueError(". ".join(["there is no numeric column to use as a feature", *notes]))
-    separators.check_consistency(notes)
-    table.notes += notes if table.is_test else ["Used " + ", ".join(map(repr, features)), *notes]
-    return features
+        problem = f"{table.quote_row(0)}, has no numeric column to use as a feature"
+        raise ValueError(". ".join([problem, *notes]))
+    return features, notes + check_separators(table, separators)
 
 
-def detect_non_numeric(column: Column) -> str:
-    """Return why column is not a named, numeric column, or "" if it is one."""
-    if not column.name or re.fullmatch(r"Unnamed: \d+", column.name):  # pandas writes this name.
+def describe_unnamed_columns(table: RawTable) -> list[str]:
+    """Return a note for each column that has cells but no name."""
+    numbers = {
+        k + 1
+        for file in table.files
+        for k, name in enumerate(file.header.names)
+        if not name and any(file.iterate_column(k))
+    }
+    return [
+        f"Excluded column {number}: it has no name, like an index" for number in sorted(numbers)
+    ]
+
+
+def detect_non_numeric(table: RawTable, column: Column) -> str:
+    """Return why column is not a named column of numbers, or "" if it is one.
+
+    Raise ValueError if it is a first column of text that may hide a sensor's values.
+    """
+    name = column.name
+    if re.fullmatch(r"Unnamed: \d+", name):  # pandas writes this name.
         return "it has no name, like an index"
-    if not (value_count := len(column.cells) - column.cells.count("")):
+    if not column.cells_by_unit and not column.text_cells:
         return "it is empty"
-    if 2 * len(column.text_cells) > value_count:
-        example = column.text_cells[0]
-        content = "dates or times" if DATE.match(example) else "text"
-        return f"it contains {content}, such as {example[:40]!r}"
-    return ""
+    if column.cells_by_unit.keys() == {""} and not column.text_cells:
+        return ""
+    if any(f.numeric_indices.intersection(f.column_index.find_indices(name)) for f in table.files):
+        return ""
+    cell_count = sum(1 for _ in filterfalse(is_missing, table.iterate_column(name)))
+    unit_cells = set(max(column.cells_by_unit.values(), key=len, default=()))
+    if 2 * sum(map(unit_cells.__contains__, table.iterate_column(name))) >= cell_count:
+        return ""
 
-
-def check_feature(table: RawTable, column: Column) -> None:
-    """Raise ValueError if column shares its name with another, or has a cell of text."""
-    table.columns.find_unique(column.name)
-    if column.text_cells:
-        cell = column.text_cells[0]
-        raise ValueError(
-            f"{column.describe_cell(cell)} is not a number; correct it, empty it to skip the row,"
-            f" or pass --ignore {shlex.quote(column.name)}. The row is"
-            f" {format_excerpt(table.format_row(column.cells.index(cell)))}; {DELETE_HINT}"
-        )
+    example = next(cell for cell in table.iterate_column(name) if not is_missing(cell))
+    if any(0 in file.column_index.find_indices(name) for file in table.files):
+        matches = map(PREFIXED_NUMBER.search, table.iterate_column(name))
+        if 2 * sum(map(bool, matches)) > cell_count:
+            # With --names, a timestamp is removed even if the header has none.
+            has_time, names = DATE.match(example), table.files[0].header.names
+            hint = format_hint(["--names", *names] if has_time else [], ["--ignore", name])
+            location = table.quote_cell(name, example)
+            raise ValueError(f"{location}, which may be a prefix and a sensor's value{hint}")
+    content = "dates or times" if DATE.match(example) else "text"
+    return f"it contains {content}, such as {example[:40]!r}"

@@ -1,176 +1,192 @@
-"""Infer what a data row looks like from a sample of rows, and then find the header above them."""
+"""Find the header in a sample by its structure and the options, never by its words."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import pairwise
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from .number_parser import DATE, normalize_cell, parse_cell
-from .preprocessing import format_excerpt
+from .number_parser import has_text, is_number
+from .options import Options, normalize_name
+from .pairs import parse_pairs
+from .rows import Row, RowKind, classify_row, fold_row, get_used_width, parse_rows
+from .sample import Sample
+from .source import Source, iterate_lines
 
-NAMES_HINT = "pass --names with one name per column"
-TIME_OF_DAY = re.compile(r"[-\d/. T]*\d:\d\d:\d\d.*")  # A logger timestamps the header line too.
-# One word that does not resemble a unit, and optionally a unit in brackets.
-SINGLE_WORD = re.compile(r"(?!deg[CF]|percent|pct|\w+/)[\d.]*[^\W\d]\S*(\s*[(\[].*[)\]])?")
-ANNOTATION = re.compile(
-    r"^#|: *\d|(\.\.\.|!)$"  # A comment, a setting or a message.
-    r"|\b(?i:ready|please|start(ed|ing)|initiali[sz]\w+|warming)\b"  # A status.
-    r"|^(%|°\w?|[(\[].*[)\]])$"  # A unit.
-)
-
-type Row = list[str]
+MAX_NAME_LENGTH = MAX_PLACEHOLDER_COUNT = 1000
+MAX_CANDIDATE_COUNT = 10  # An error quotes at most this many rows.
 
 
-class HeaderOptions(NamedTuple):
-    """What is known about a file's header before it is read."""
+class Header(NamedTuple):
+    """A file's column names, and the rows that they come from or that --names replaces."""
 
-    label: str | None  # The value of --label.
-    names: Sequence[str]  # The value of --names.
-    expected_names: Sequence[str]  # Names that the header probably contains.
-
-
-def count_numbers(cells: Sequence[str]) -> int:
-    """Return the number of numeric cells."""
-    return len(cells) - sum(map(math.isnan, map(parse_cell, map(normalize_cell, cells))))
+    names: list[str]  # A column without a name has "".
+    rows: dict[int, Row]  # By row number.
+    is_replaced: bool = False
 
 
-def get_used_width(row: Row) -> int:
-    """Return the length of row without its trailing empty cells."""
-    return next((k for k in range(len(row), 0, -1) if row[k - 1]), 0)
+def find_header(
+    source: Source,
+    text: str,
+    delimiter: str,
+    sample: Sample,
+    options: Options,
+    known: Sequence[str],
+) -> Header:
+    """Return the header of text, the plain CSV of source. known are the first file's names."""
+    sample = add_row_names(mark_numeric_header(sample, options), text, delimiter)
+    expected = options.names or [*options.reserved_names, *options.columns, *known]
+    groups = find_candidates(sample, sample.data_rows.values())
+    if not groups and any(len(row) > sample.width for row in sample.other_rows.values()):
+        rows = (row for _, row in parse_rows(text, delimiter))  # A last column may be sparse.
+        groups = find_candidates(
+            sample, (row for row in rows if classify_row(row, sample.layout) is RowKind.DATA)
+        )
+    candidates = select_candidates(groups, expected, options)
+
+    if options.names and not any(has_names(row, options.names) for row in candidates.values()):
+        if len(options.names) not in find_widths(sample.data_rows.values()):
+            raise make_width_error(source, sample, "--names", options.names)
+        # A row of both numbers and text is more probably invalid data than a header.
+        replaced = {n: r for n, r in candidates.items() if has_only_names(r) or not has_text(r)}
+        return Header(list(map(normalize_name, options.names)), replaced, is_replaced=True)
+    if not candidates:
+        raise make_no_header_error(source, sample, known, options)
+
+    row_numbers = list({fold_row(row): n for n, row in candidates.items()}.values())
+    row_number, names = row_numbers[-1], list(map(normalize_name, candidates[row_numbers[-1]]))
+    if max(map(len, names)) > MAX_NAME_LENGTH:
+        raise source.make_error(row_number, f"has a name of over {MAX_NAME_LENGTH} characters")
+    row_numbers = row_numbers[-MAX_CANDIDATE_COUNT:]
+    hints = [format_names_option(candidates[n], sample) for n in row_numbers]
+    if len(row_numbers) > 1:  # They may also be titles above a truncated row and the header.
+        hints += [format_names_option(r, sample) for r in groups.get(1, {}).values()]
+        others = ", or ".join(map(source.quote_row, row_numbers[1:]))
+        raise source.make_error(row_numbers[0], f"could be the header, as could {others}", *hints)
+    if delimiter == " " and not options.names:
+        raise source.make_error(row_number, "could be a header or any other sentence", *hints)
+    return Header(names, candidates)
 
 
-def normalize_name(cell: str) -> str:
-    """Return the column name for a header cell, which may end in a colon."""
-    return cell.strip().rstrip(": ")
+def find_widths(rows: Iterable[Row]) -> set[int]:
+    """Return the length of each row, with and without its trailing empty cells."""
+    return {*(len(row), get_used_width(row)) for row in rows}
 
 
-def normalize_header(row: Row) -> Row:
-    """Return the column names for row. A time of day in the first cell is not a name."""
-    names = list(map(normalize_name, row))
-    return ["", *names[1:]] if TIME_OF_DAY.fullmatch(row[0]) else names
+def find_candidates(sample: Sample, data_rows: Iterable[Row]) -> dict[int, dict[int, Row]]:
+    """Return the non-data rows as wide as one of data_rows, by the count of data rows above."""
+    widths, data_row_numbers = find_widths(data_rows), list(sample.data_rows)
+    groups: dict[int, dict[int, Row]] = {}
+    for row_number, row in sample.other_rows.items():
+        if widths & find_widths([row]) and get_used_width(row) > sample.layout.value_indices[-1]:
+            groups.setdefault(bisect(data_row_numbers, row_number), {})[row_number] = row
+    return groups
+
+
+def select_candidates(
+    groups: dict[int, dict[int, Row]], expected: Sequence[str], options: Options
+) -> dict[int, Row]:
+    """Return the best rows of one group. expected are names that the header probably has."""
+    keys, candidates = set(fold_row(expected)), groups.get(0, {})
+
+    def rank_row(row: Row) -> tuple[bool, int, bool]:
+        is_exact = bool(options.names) and fold_row(row) == fold_row(options.names)
+        return is_exact, len(keys.intersection(fold_row(row))), has_only_names(row)
+
+    # A header may be below data, if the logging started before the device was reset.
+    if not any(keys.intersection(fold_row(row)) for row in candidates.values()):
+        named = (g for g in groups.values() if any(has_names(r, expected) for r in g.values()))
+        late = (g for g in groups.values() if any(map(has_only_names, g.values())))
+        candidates = next(named, {}) or candidates or ({} if options.names else next(late, {}))
+    best_rank = max(map(rank_row, candidates.values()), default=None)
+    return {n: row for n, row in candidates.items() if rank_row(row) == best_rank}
 
 
 def has_names(row: Row, names: Sequence[str]) -> bool:
-    """Return whether row contains each of names, ignoring case."""
-    cells = {normalize_name(cell).casefold() for cell in row}
-    return all(normalize_name(name).casefold() in cells for name in names)
+    """Return whether there are names, and row contains each of them."""
+    return bool(names) and {"", *fold_row(row)}.issuperset(fold_row(names))
 
 
-def is_label_header(row: Row, label: str | None) -> bool:
-    """Return whether row contains label and another name."""
-    return label is not None and has_names(row, [label]) and sum(map(bool, row)) > 1
+def has_only_names(row: Row) -> bool:
+    """Return whether row has no number, and has a cell that is not a name:value pair."""
+    is_pairs = all(any(parse_pairs(cell).values()) for cell in filter(None, row))
+    return not is_pairs and not any(map(is_number, row))
 
 
-class DataPattern:
-    """The most frequent width and the numeric columns of rows, and the first row that has them."""
-
-    def __init__(self, rows: list[Row]) -> None:
-        numeric_rows = list(filter(count_numbers, rows))
-        widths = Counter(map(len, numeric_rows))
-        self.width = max(widths, key=lambda width: (widths[width], width), default=0)
-        typical_rows = [row for row in numeric_rows if len(row) == self.width]
-        self.used_width = max(map(get_used_width, typical_rows), default=0)
-        columns = list(zip(*typical_rows, strict=True))
-        counts = list(map(count_numbers, columns))
-        threshold = max(counts, default=0) / 2
-        self.numeric_indices = [k for k, count in enumerate(counts) if count > threshold]
-        self.date_indices = [k for k, cells in enumerate(columns) if DATE.match(cells[-1])]
-
-        # The data starts at the first row that is complete, and is not followed by a header.
-        self.start_index, best_count = 0, 0
-        for i, (row, next_row) in enumerate(pairwise([*rows, []])):
-            count = count_numbers([row[k] for k in self.numeric_indices if k < len(row)])
-            if count > best_count and self.matches_row(row):
-                if not self.matches_width(next_row) or self.is_data(next_row):
-                    self.start_index, best_count = i, count
-            if best_count == len(self.numeric_indices):
-                break
-
-    def matches_row(self, row: Row) -> bool:
-        """Return whether row has the data's width or a number, and no text in a typed column."""
-        if len(row) != self.width and not count_numbers(row):
-            return False
-        numbers, dates = (
-            [row[k] for k in indices if k < len(row) and normalize_cell(row[k])]
-            for indices in (self.numeric_indices, self.date_indices)
-        )
-        return count_numbers(numbers) == len(numbers) and all(map(DATE.match, dates))
-
-    def matches_width(self, row: Row) -> bool:
-        """Return whether row has the data's width, and a cell for the last numeric column."""
-        is_as_wide = len(row) == self.width or get_used_width(row) == self.used_width
-        return is_as_wide and get_used_width(row) > max(self.numeric_indices, default=0)
-
-    def is_data(self, row: Row) -> bool:
-        """Return whether row is a data row, although possibly an invalid one."""
-        return self.matches_row(row) or (len(row) >= self.width and count_numbers(row) > 0)
+def mark_numeric_header(sample: Sample, options: Options) -> Sample:
+    """Return sample, with a header that is also a valid data row moved to the other rows."""
+    first_row_number, first_row = next(iter(sample.data_rows.items()))
+    names, cells = options.names or options.reserved_names, list(filter(None, first_row))
+    if any(has_names(row, names) for row in sample.other_rows.values()):
+        return sample
+    if options.names:  # 0 or 0,1 is then more probably data than pandas' numbering of columns.
+        is_header, is_numbering_allowed = has_names(first_row, names), len(cells) > 2
+    else:  # A label that is a number, or that recurs among numbers, is a value and not a name.
+        is_header = has_names(first_row, names) and not any(map(is_number, names))
+        rows = (row for row in sample.data_rows.values() if row != first_row)
+        is_header = is_header and not any(has_names(row, names) for row in rows)
+        is_numbering_allowed = not find_candidates(sample, [first_row])
+    is_numbering = first_row_number == min(sample.rows) and is_numbering_allowed
+    if not (is_header or (is_numbering and cells == list(map(str, range(len(cells)))))):
+        return sample
+    data_rows = {n: row for n, row in sample.data_rows.items() if n != first_row_number}
+    other_rows = dict(sorted([*sample.other_rows.items(), (first_row_number, first_row)]))
+    return sample._replace(data_rows=data_rows or sample.data_rows, other_rows=other_rows)
 
 
-def find_header(rows: list[Row], pattern: DataPattern, options: HeaderOptions) -> int | None:
-    """Return the index of the header in rows, or None if options.names substitutes for it."""
-    label, names, expected_names = options
-    # pandas numbers the columns that have no name. With --names, 0 or 0,1 is more probably data.
-    cells = list(filter(None, rows[0] if rows else []))
-    if len(cells) > (2 if names else 0) and cells == list(map(str, range(len(cells)))):
-        return 0
-    if names:  # A header with the same names takes precedence, since its order may differ.
-        candidates = filter(pattern.matches_width, rows[: pattern.start_index + 1])
-        return next((rows.index(row) for row in candidates if has_names(row, names)), None)
-
-    if label is not None:
-        indices = [i for i, row in enumerate(rows) if is_label_header(row, label)]
-        indices.sort(key=lambda i: (i > pattern.start_index, not pattern.matches_width(rows[i])))
-        # A numeric label, or one that recurs among numbers, is a value rather than a column name.
-        data_rows = {tuple(rows[i]) for i in indices if pattern.matches_row(rows[i])}
-        if indices and not (
-            tuple(rows[indices[0]]) in data_rows and (len(data_rows) > 1 or count_numbers([label]))
-        ):
-            return indices[0]
-        raise ValueError(
-            f"no header has a column {label!r} and another; fix --label, or {NAMES_HINT}"
-        )
-
-    if not pattern.width:
-        raise ValueError(
-            "no row has a number; add rows, with commas, semicolons, tabs or | between cells"
-        )
-    text_rows = [row for row in rows[: pattern.start_index] if not pattern.matches_row(row)]
-    return rows.index(select_header(text_rows, pattern, expected_names))
+def add_row_names(sample: Sample, text: str, delimiter: str) -> Sample:
+    """Return sample, with an empty name for R's row names. R quotes them and the header."""
+    header_number = min(sample.data_rows) - 1
+    row, widths = sample.other_rows.get(header_number, []), find_widths(sample.data_rows.values())
+    if not row or len(row) in widths or len(row) + 1 not in widths:
+        return sample
+    lines = "".join(islice(iterate_lines(text), header_number - 1, header_number + 1))
+    if not re.match(rf'".*\n".*"{re.escape(delimiter)}[-\d]', lines):
+        return sample
+    return sample._replace(other_rows=sample.other_rows | {header_number: ["", *row]})
 
 
-def is_annotation(row: Row) -> bool:
-    """Return whether row looks like a message, a comment, a setting or a row of units."""
-    first, *rest = names = normalize_header(row)
-    is_sentence = " " in first and first[0].isupper() and "".join(n[:1] for n in rest).islower()
-    return is_sentence or count_numbers(row) > 0 or any(map(ANNOTATION.search, names))
+def format_names_option(row: Row, sample: Sample) -> list[str]:
+    """Return the option that selects row as the header, or [] if it would be too long."""
+    names = list(map(normalize_name, row[: max(get_used_width(row), sample.width)]))
+    return ["--names", *names] if max(map(len, names)) <= MAX_NAME_LENGTH else []
 
 
-def select_header(rows: list[Row], pattern: DataPattern, expected_names: Sequence[str]) -> Row:
-    """Return the header among rows, which are the non-data rows above the data."""
-
-    def count_words(row: Row) -> int:
-        return sum(bool(SINGLE_WORD.fullmatch(name)) for name in normalize_header(row))
-
-    same_width = list(filter(pattern.matches_width, rows))
-    other_width = [row for row in rows if len(row) != pattern.width]
-    word_rows = [row for row in other_width if count_words(row) == len(row)]
-    candidates = (
-        [row for row in same_width if expected_names and has_names(row, expected_names)]
-        or [row for row in same_width if not is_annotation(row)]
-        # The caller rejects a header of another width, unless rows may omit cells or have names.
-        or [row for row in word_rows if not is_annotation(row)][-1:]
-        or same_width
-        or other_width[-1:]
+def make_width_error(
+    source: Source, sample: Sample, origin: str, names: Sequence[str]
+) -> ValueError:
+    """Return the error for names, from origin, whose count is not the data's width."""
+    row_number = max(sample.data_rows, key=lambda n: len(sample.rows[n]) == sample.width)
+    cell_count, name_count = get_used_width(sample.rows[row_number]), get_used_width(names)
+    problem = (
+        f"has {cell_count} cell{'s' * (cell_count > 1)}, but {origin} has {name_count}"
+        f" name{'s' * (name_count > 1)}; --names must give one name per cell"
     )
-    if not candidates:
-        raise ValueError(f"no header names the columns; add one, or {NAMES_HINT}")
-    header = candidates[-1]
-    word_count = 0 if is_annotation(header) else count_words(header)
-    for row in candidates:  # An earlier row is a title only if it has fewer single-word names.
-        is_title = word_count > max(count_words(row), len(header) / 2)
-        if not is_title and normalize_header(row) != normalize_header(header):
-            excerpts = " or ".join(format_excerpt(",".join(cells)) for cells in (row, header))
-            raise ValueError(f"the header may be {excerpts}; delete one, or {NAMES_HINT}")
-    return header
+    return source.make_error(row_number, problem)
+
+
+def make_no_header_error(
+    source: Source, sample: Sample, known: Sequence[str], options: Options
+) -> ValueError:
+    """Return the error for a file without a header of the data's width."""
+    first_row_number = min(sample.data_rows)
+    # Placeholders would hide a name such as "time" in a row that could be the header. One name may
+    # be the header of numbers with a decimal comma.
+    min_width = 1 if is_number(source.get_line(first_row_number)) else 2
+    for row_number, row in reversed(sample.other_rows.items()):
+        name_count = get_used_width(re.split("[,;|\t]", ",".join(row)))
+        if row_number < first_row_number and name_count >= min_width and has_only_names(row):
+            return make_width_error(source, sample, source.quote_row(row_number) + ",", row)
+
+    width = max(get_used_width(r) for r in sample.data_rows.values() if len(r) <= sample.width)
+    names = list(known) if len(known) == width else [f"x{k + 1}" for k in range(width)]
+    if options.label is not None and not has_names(names, [options.label]):
+        text_indices = set(range(width)).difference(sample.layout.value_indices)
+        names[max(text_indices, default=-1)] = options.label
+        names *= len(text_indices) == 1  # Otherwise any column could be the label.
+    problem = f"is data, and no header names its {width} columns"
+    if not names or options.group is not None or width > MAX_PLACEHOLDER_COUNT:
+        return source.make_error(
+            first_row_number, f"{problem}; --names must give one name per cell"
+        )
+    return source.make_error(first_row_number, problem, ["--names", *names])

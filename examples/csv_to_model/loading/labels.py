@@ -1,13 +1,13 @@
-"""Read and validate the label column."""
+"""Read and validate the labels, and the groups of --group."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
 from unicodedata import normalize
 
+from .file_classes import MAX_CLASSES
 from .number_parser import MISSING_LABELS, parse_number
-from .raw_table import FILE_LABEL, RawTable
-
-MAX_CLASSES = 40  # The number of models is quadratic in this.
+from .options import Options
+from .raw_table import RawTable
 
 
 def sort_classes(labels: Iterable[str]) -> list[str]:
@@ -16,52 +16,67 @@ def sort_classes(labels: Iterable[str]) -> list[str]:
     return list(values) if None in values.values() else sorted(values, key=lambda c: values[c] or 0)
 
 
-def read_labels(table: RawTable, known_classes: Collection[str] = ()) -> list[str]:
-    """Return each row's label, or "" if it is missing. Append to table.notes.
+def normalize_label(cell: str) -> str:
+    """Return cell in the normal form that a keyboard produces, or "" for a missing value."""
+    return "" if cell.lower() in MISSING_LABELS else normalize("NFC", cell)
 
-    Labels that differ only in Unicode normal form are merged. If there are known_classes, any other
-    class raises ValueError.
-    """
-    k = table.columns.find_unique(table.label_name)
-    spellings = {normalize("NFC", label): label for label in known_classes}
-    label_by_cell = {"": ""}
-    for i, cell in enumerate(table.iterate_column(k)):
-        if cell in label_by_cell:
-            continue
-        if cell.lower() in MISSING_LABELS and table.label_name != FILE_LABEL:
-            label_by_cell[cell] = ""
-            table.notes.append(f"Treated the label {cell!r} as missing; rename it if it is a class")
-            continue
-        label_by_cell[cell] = spellings.setdefault(normalize("NFC", cell), cell)
-        if known_classes and label_by_cell[cell] not in known_classes:
-            hint = "; if its directory is the class, pass that" * (table.label_name == FILE_LABEL)
+
+def fold_label(label: str) -> str | float:
+    """Return a key that is equal for two spellings of one label, such as 1 and 1.0."""
+    value = parse_number(label)
+    text = " ".join(normalize("NFKC", label).casefold().split()).rstrip(".")
+    return text if value is None else value
+
+
+def read_labels(table: RawTable, options: Options) -> tuple[list[str], list[str]]:
+    """Return each row's label, or "" if it is missing, and notes."""
+    if options.label is None:
+        return list(map(table.file_labels.__getitem__, table.file_indices)), []
+    labels = {cell: normalize_label(cell) for cell in {*table.iterate_column(options.label)}}
+    missing = sorted(cell for cell, label in labels.items() if cell and not label)
+    notes = [
+        f"Treated the label {cell!r} as missing; rename it if it is a class" for cell in missing
+    ]
+    return list(map(labels.__getitem__, table.iterate_column(options.label))), notes
+
+
+def read_groups(table: RawTable, name: str) -> list[str]:
+    """Return each row's value in the column name, in one spelling, or "" if it is missing."""
+    spellings: dict[str | float, str] = {}
+    groups = {}
+    for cell in dict.fromkeys(table.iterate_column(name)):
+        group = normalize_label(cell)
+        groups[cell] = spellings.setdefault(fold_label(group), group)
+    return list(map(groups.__getitem__, table.iterate_column(name)))
+
+
+def check_classes(table: RawTable, labels: list[str], label_notes: list[str]) -> list[str]:
+    """Reject too few or too many classes, and two spellings of one. Return warnings."""
+    counts = Counter(filter(None, labels))
+    class_count = len(counts.keys() | {*file.invalid_labels for file in table.files})
+    if not 2 <= class_count <= MAX_CLASSES:
+        location = table.quote_row(labels.index(next(reversed(counts), "")))
+        problem = f"the label column must have 2 to {MAX_CLASSES} classes, got {class_count}"
+        raise ValueError(". ".join([f"{problem} up to {location}", *label_notes]))
+    spellings: dict[str | float, str] = {}
+    for label in counts:
+        if (earlier := spellings.setdefault(fold_label(label), label)) != label:
             raise ValueError(
-                f"{table.locate_row(i)} has the class {cell!r}, but the training classes are"
-                f" {list(known_classes)}{hint}"
+                f"{table.quote_row(labels.index(label))}, has the class {label!r}, which appears to"
+                f" be the earlier {earlier!r}; use one spelling"
             )
-    return list(map(label_by_cell.__getitem__, table.iterate_column(k)))
+    return [
+        f"Warning: only {table.quote_row(labels.index(label))}, has the class {label!r}"
+        for label, count in counts.items()
+        if count == 1
+    ]
 
 
-def check_classes(table: RawTable, labels: list[str]) -> None:
-    """Reject too few or too many classes, and two spellings of one, such as 1 and 1.0.
-
-    Append a warning to table.notes for each class that has one row.
-    """
-    name, counts = table.label_name, Counter(filter(None, labels))
-    if not 2 <= len(counts) <= MAX_CLASSES:
-        message = f"column {name!r} must have 2 to {MAX_CLASSES} classes, got {len(counts)}"
-        raise ValueError(". ".join([f"{message}; change --label, or its values", *table.notes]))
-    spellings: dict[object, str] = {}
-    for label, count in counts.items():
-        value = parse_number(label)
-        text = " ".join(normalize("NFKC", label).casefold().split()).rstrip(".")
-        if (earlier := spellings.setdefault(text if value is None else value, label)) != label:
-            location = table.locate_row(labels.index(label))
+def check_known_classes(table: RawTable, labels: list[str], classes: Collection[str]) -> None:
+    """Raise ValueError for a label that is not among the training classes."""
+    for label in dict.fromkeys(labels):
+        if label and label not in classes:
             raise ValueError(
-                f"{location}, column {name!r}: {label!r} and the earlier {earlier!r} appear to be"
-                " one class; use one spelling"
+                f"{table.quote_row(labels.index(label))}, has the class {label!r}, but the training"
+                f" classes are {list(classes)}"
             )
-        if count == 1:
-            location = table.locate_row(labels.index(label))
-            note = f"Warning: only {location} has the class {label!r}; remove it if it is an error"
-            table.notes.append(note)

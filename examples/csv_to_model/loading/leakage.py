@@ -1,4 +1,4 @@
-"""Detect target leakage: a column that reveals the label, such as a clock, or duplicated rows.
+"""Detect target leakage: a column that reveals the label, such as a clock.
 
 A leaking column makes a useless model score perfectly, whereas excluding a sensor only lowers the
 score. So an uncertain column is reported as leaking.
@@ -6,36 +6,60 @@ score. So an uncertain column is reported as leaking.
 
 import re
 from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, filterfalse, groupby, pairwise
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, compress, filterfalse, groupby, pairwise
 from math import isnan
 from operator import sub
 from statistics import median_low
-
-from .dataset import Dataset
 
 MIN_VALUE_COUNT = 20  # Fewer values than this may follow a pattern by chance.
 MIN_SEGMENT_COUNT = 4
 
 LEAKING_NAME = re.compile(
     r"(?i:(.*[\W_])?id|time|time[\W_]?stamp|ts|millis|micros|secs|seconds|minute|elapsed|uptime"
-    r"|take|trial|session|run|rep)|.*[a-z]I[dD]"
+    r"|date|date[\W_]?time|epoch|unix[\W_]?time|take|trial|session|run|rep|subject|participant)"
+    r"|.*[a-z]I[dD]"
 )
-UNIT = re.compile(r"(?i)\s*[(\[].*[)\]]$|[\W_]+([mnuµμ]?s|m?secs?|(milli)?seconds|millis|min|h)$")
+CALENDAR_NAMES = {"year", "month", "week", "day", "weekday", "hour", "minute", "second"}
+MIN_CALENDAR_COUNT = 3  # Fewer such columns, as a lone year or hour, are often real features.
+UNIT = re.compile(r"(?i)(?<=.)[(\[].*|[\W_]([mnuµμ]?s|m?secs?|(milli)?seconds|millis|min|h)$")
 
 type Series = Sequence[float]  # The values of one class, in row order.
 
 
+def remove_unit(name: str) -> str:
+    """Return a column's name without a unit in brackets, or a unit of time."""
+    return UNIT.sub("", name).rstrip(" _-/.,")
+
+
+def has_leaking_name(name: str) -> bool:
+    """Return whether name is that of an id, a clock or a segment number."""
+    return bool(LEAKING_NAME.fullmatch(remove_unit(name)))
+
+
+def find_calendar_names(names: Iterable[str]) -> set[str]:
+    """Return the names that are parts of a date, if there are enough of them to identify one."""
+    parts = {name for name in names if remove_unit(name).lower() in CALENDAR_NAMES}
+    return parts if len(parts) >= MIN_CALENDAR_COUNT else set()
+
+
 def detect_leakage(
-    name: str, column: Sequence[float], labels: Sequence[str], segment_indices: Sequence[int]
+    name: str,
+    column: Sequence[float],
+    labels: Sequence[str],
+    segment_indices: Sequence[int],
+    calendar_names: Collection[str],
 ) -> str:
-    """Return why column is not a measurement, or "" if it is one. NaN is a missing value."""
+    """Return why column is not a measurement, or "" if it is one.
+
+    NaN is a missing value, and "" a missing label.
+    """
 
     def split_by_class(row_indices: Iterable[int]) -> list[Series]:
         series: dict[str, array[float]] = defaultdict(lambda: array("d"))
         for i in row_indices:
-            if not isnan(column[i]):
+            if labels[i] and not isnan(column[i]):
                 series[labels[i]].append(column[i])
         return list(series.values())
 
@@ -43,7 +67,8 @@ def detect_leakage(
         segments = groupby(range(len(column)), segment_indices.__getitem__)
         return (split_by_class(row_indices) for _, row_indices in segments)
 
-    values, by_class = array("d", filterfalse(isnan, column)), split_by_class(range(len(column)))
+    values = array("d", filterfalse(isnan, compress(column, labels)))
+    by_class = split_by_class(range(len(column)))
     has_segments = segment_indices[-1] > 0
     if has_distinct_values(values, MIN_VALUE_COUNT) and (
         is_monotonic(by_class) or (has_segments and is_monotonic(*s for s in split_by_segment()))
@@ -60,7 +85,7 @@ def detect_leakage(
             return "it increases by 1 from each segment to the next, like a segment number"
     # A data glove has a sensor named index, so that name alone is not sufficient.
     is_index = name.lower() == "index" and are_unique_integers(values)
-    if is_index or LEAKING_NAME.fullmatch(UNIT.sub("", name)):
+    if is_index or has_leaking_name(name) or name in calendar_names:
         return "it is named like an id, a clock or a segment number"
     return ""
 
@@ -116,31 +141,3 @@ def is_segment_number(by_segment: Iterable[list[Series]], by_class: list[Series]
         and all(after == before + 1 for before, after in pairwise(sorted(numbers)))
         and all(before <= after for series in by_class for before, after in pairwise(series))
     )
-
-
-def check_duplicate_files(datasets: Sequence[Dataset]) -> None:
-    """Raise ValueError if a file consists mostly of copies of the other files' points.
-
-    If the other files contain m copies of a file, each of its points is m times as frequent there.
-    However coarse the sensor, an independent point has a given ratio with probability at most 1/e.
-    """
-    if sum(len(dataset.paths) for dataset in datasets) < 2:
-        return
-    hashes: dict[str, array[int]] = defaultdict(lambda: array("q"))
-    for dataset in datasets:
-        paths = list(map(str, dataset.paths))
-        for i, file_index in enumerate(dataset.file_indices):
-            hashes[paths[file_index]].append(hash(dataset.get_point(i).tobytes()))
-    totals = Counter(chain(*hashes.values()))
-    # A concatenation and its parts all qualify, so report the largest file.
-    for path, file_hashes in sorted(hashes.items(), key=lambda item: len(item[1]))[::-1]:
-        counts_by_ratio = defaultdict(list)
-        for key, count in Counter(key for key in file_hashes if totals[key] > 1).items():
-            if totals[key] > count:
-                counts_by_ratio[totals[key] / count].append(count)
-        copied = max(counts_by_ratio.values(), key=sum, default=[])
-        if len(copied) >= MIN_VALUE_COUNT and sum(copied) >= 0.75 * len(file_hashes):
-            raise ValueError(
-                f"{sum(copied)} of the {len(file_hashes)} rows of {path} are copies of rows in"
-                " other files, which would inflate the score; remove that file or the others"
-            )

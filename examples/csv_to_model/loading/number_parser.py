@@ -1,21 +1,21 @@
-"""Parse numbers with either decimal separator, and reject the ambiguous ones."""
+"""Parse a cell as a number with either decimal separator, as a missing value, or with a unit."""
 
 import math
 import re
 import unicodedata
-from array import array
-from collections.abc import Callable
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import compress
 
 BOOLEANS = {"true": 1.0, "false": 0.0}
 MISSING_LABELS = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null"}
 MISSING_NUMBERS = MISSING_LABELS | {"none"}  # As a label, "none" is a class.
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 GROUPED_DECIMAL = re.compile(r"[-+]?\d{1,3}([,.])\d{3}(\1\d{3})*(?!\1)[,.]\d+")  # As in 1,013.2.
-DATE = re.compile(r"\d+([-/.]\w+[-/.]|:)\d")  # The start of a date or a time.
-BELOW_1000 = re.compile(r"[-+]?\d{1,3}")
-FORMAT_HINT = "save each number with a decimal point and no thousands separator, as in 950.0"
+NUMBER_START = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d")
+NUMBER_AND_UNIT = re.compile(
+    rf"({NUMBER_START.pattern}[\d.,]*+(?<=\d)(?:[eE][-+]?\d++)?+)"
+    r"""[^\S\t]*+([^-+\d.,:;|\t)\]}"'][^,;|\t]*+)"""
+)
 
 
 def parse_number(cell: str) -> float | None:
@@ -30,67 +30,42 @@ def parse_number(cell: str) -> float | None:
     return number if math.isfinite(number) and "_" not in cell and cell[-1] != "," else None
 
 
+def remove_grouping(cell: str) -> str:
+    """Return cell without thousands separators, if a decimal separator follows them."""
+    match = "," in cell and GROUPED_DECIMAL.fullmatch(cell)
+    return cell.replace(match[1], "") if match else cell
+
+
 @lru_cache(maxsize=2**16)  # A sensor repeats its values.
-def parse_cell(cell: str) -> float:
-    """Return the value of cell: 1 for True, 0 for False, and NaN for a missing value or text."""
-    value = BOOLEANS.get(cell.lower(), parse_number(cell))
-    return math.nan if value is None else value
+def parse_cell(cell: str) -> tuple[float, str] | None:
+    """Return the value and the unit, which may be "", of cell. Return None if it has no value."""
+    if (value := parse_number(remove_grouping(cell))) is not None:
+        return value, ""
+    if match := NUMBER_AND_UNIT.fullmatch(cell):
+        value = parse_number(remove_grouping(match[1]))
+        return None if value is None else (value, match[2])
+    return (BOOLEANS[cell.lower()], "") if cell.lower() in BOOLEANS else None
 
 
-@lru_cache(maxsize=2**16)  # Equal cells then share one string, which saves memory.
-def normalize_cell(cell: str) -> str:
-    """Return "" for a missing value, and otherwise cell without unambiguous digit grouping."""
-    if "," in cell and (match := GROUPED_DECIMAL.fullmatch(cell)):
-        return cell.replace(match[1], "")
-    return "" if cell.lower() in MISSING_NUMBERS else cell
+def is_number(cell: str) -> bool:
+    """Return whether cell is a number without a unit, or a boolean."""
+    return (quantity := parse_cell(cell)) is not None and not quantity[1]
 
 
-class Column:
-    """A column's cells, with "" for a missing value, and their values. locate_row names row i."""
-
-    def __init__(self, name: str, cells: list[str], locate_row: Callable[[int], str]) -> None:
-        self.name, self.cells, self.locate_row = name, cells, locate_row
-        self.values = array("d", map(parse_cell, cells))
-        self.text_cells = list(filter(None, compress(cells, map(math.isnan, self.values))))
-
-    def describe_cell(self, cell: str) -> str:
-        """Return the location of the first occurrence of cell, and its text."""
-        return f"{self.locate_row(self.cells.index(cell))}, column {self.name!r}: {cell[:40]!r}"
+def is_missing(cell: str) -> bool:
+    """Return whether cell is a missing value."""
+    return cell.lower() in MISSING_NUMBERS
 
 
-class SeparatorValidator:
-    """Checks that the decimal separator is consistent and unambiguous across columns."""
+@lru_cache(maxsize=2**16)
+def is_text(cell: str) -> bool:
+    """Return whether cell is neither a number without a unit nor a missing value."""
+    return not (is_number(cell) or is_missing(cell))
 
-    def __init__(self, delimiter: str) -> None:
-        self.delimiter = delimiter
-        self.first_uses: dict[str, str] = {}  # The location of each separator's first use.
-        self.comma_is_decimal = delimiter == ";"  # Locales that use semicolons have decimal commas.
-        self.three_decimal_names: list[str] = []
 
-    def add_column(self, column: Column) -> None:
-        """Record the separators in column. Raise ValueError if they may separate thousands."""
-        for separator in ",.":
-            if not (cells := [cell for cell in column.cells if separator in cell]):
-                continue
-            location = column.describe_cell(cells[0])
-            self.first_uses.setdefault(separator, location)
-            if not all(map(THOUSANDS.fullmatch, cells)):
-                self.comma_is_decimal |= separator == ","
-                continue
-            others = [c for c in column.cells if c and separator not in c and parse_cell(c)]
-            if others and all(map(BELOW_1000.fullmatch, others)):  # As in 950 and 1.770.
-                location += f", beside {others[0]!r},"
-                raise ValueError(f"{location} may be a decimal or thousands; {FORMAT_HINT}")
-            self.three_decimal_names.append(column.name)
-
-    def check_consistency(self, notes: list[str]) -> None:
-        """Raise ValueError if the columns disagree or leave a comma ambiguous. Append to notes."""
-        comma, point = self.first_uses.get(","), self.first_uses.get(".")
-        if comma and point:
-            raise ValueError(f"{comma} has a comma, but {point} has a point; {FORMAT_HINT}")
-        if comma and not self.comma_is_decimal:
-            raise ValueError(f"{comma} may be a decimal or thousands; {FORMAT_HINT}")
-        notes += ["Parsed commas as decimal separators"] if comma else []
-        if self.three_decimal_names and self.delimiter != ",":
-            names = ", ".join(map(repr, self.three_decimal_names))
-            notes.append(f"Parsed the last three digits in {names} as decimals, not as thousands")
+def has_text(cells: Sequence[str]) -> bool:
+    """Return whether is_text is true for any of cells."""
+    with suppress(ValueError):  # This is a fast path.
+        if math.isfinite(sum(map(float, cells))) and "_" not in "".join(cells):
+            return False
+    return any(map(is_text, cells))

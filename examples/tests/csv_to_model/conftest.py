@@ -5,6 +5,7 @@ from subprocess import CompletedProcess
 import pytest
 
 from csv_to_model import cli
+from tests.csv_to_model.helpers import CLASS_POINTS
 
 
 @pytest.fixture(autouse=True)
@@ -44,3 +45,20 @@ def convert_csv(run_cli, write_files):
         return run_cli(*write_files({"data.csv": content}), "--label", label, *arguments)
 
     return convert_csv
+
+
+@pytest.fixture
+def convert_logs(run_cli, write_files):
+    """Return a function that runs the command on off.csv and on.csv.
+
+    In each file, preamble precedes the formatted points, and message precedes the last of them.
+    """
+
+    def convert_logs(preamble, row_format, *arguments, message=""):
+        contents = {}
+        for i, (label, points) in enumerate(CLASS_POINTS.items()):
+            *rows, last_row = (row_format.format(*point) + "\n" for point in points)
+            contents[f"{label}.csv"] = "".join([preamble.format(i=i), *rows, message, last_row])
+        return run_cli(*write_files(contents), *arguments)
+
+    return convert_logs

@@ -4,14 +4,15 @@ import csv
 import random
 import re
 import tracemalloc
+from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
-from csv_to_model.loading.dataset_builder import build_dataset
-from csv_to_model.loading.header_inference import HeaderOptions
+from csv_to_model.loading.dataset_builder import load_training_set
 from csv_to_model.loading.input_files import InputFile
-from csv_to_model.loading.raw_table import RawTable
+from csv_to_model.loading.options import Options
 from tests.csv_to_model.helpers import (
     CLEAN_CSV,
     LABELS,
@@ -22,6 +23,8 @@ from tests.csv_to_model.helpers import (
     format_csv,
     format_dataset,
     load_module,
+    parse_hints,
+    paste_hint,
     prepend_column,
 )
 
@@ -60,7 +63,6 @@ EQUIVALENT_FILES = {
 FILES_WITH_NOTES = {
     "pandas index": (prepend_column("", int), "Excluded column 1: it has no name"),
     "pandas index saved twice": (prepend_column("Unnamed: 0", lambda i: i * 7 % 30), "no name"),
-    "R row numbers": (prepend_column(None, lambda i: i + 1), "Excluded column 1: it has no name"),
     "R row names": (format_log('"car {1}",{0},{1},"{2}"', '"t","rh","fan"'), "column 1"),
     "title": ("Log of May,,\n" + CLEAN_CSV, "header rows: 1"),
     "title that is the label": ("fan,,\n" + CLEAN_CSV, "header rows: 1"),
@@ -99,14 +101,28 @@ FILES_WITH_NOTES = {
     "pairs with a prefix": (format_log("09:15:01.120 > t:{},rh:{},fan:{}"), "name:value"),
     "pairs reordered and absent": (
         PAIRS.replace("t:15.5,rh:30,", "t:1\nrh:30,t:15.5,"),
-        "Skipped 1 of 31 rows for a missing value, first row 1",
+        "Skipped 1 of 31 rows for a missing value: 1 in 'fan', 1 in 'rh'; first row 1 of data.csv",
     ),
     "pairs truncated between names": ("rh:30,fan:on\n" + PAIRS, "Skipped 1 of 31"),
-    "pairs truncated in a name": ("Baud: 9600\n\nh:30,fan:on\n" + PAIRS, "Skipped the preamble"),
+    "pairs truncated in a name": ("\nh:30,fan:on\nBaud: 9600\n" + PAIRS, "header rows: 2"),
     "None": (format_log("({}, {}, {})", "t,rh,fan", "(None, None, on)"), "Skipped 1 of 31"),
     "label of NA": (CLEAN_CSV + "20,40,NA\n", "Treated the label 'NA' as missing"),
     "missing values": (CLEAN_CSV + "20,,on\nNA,40,on\n20,?,off\n20,40", "Skipped 4 of 34 rows"),
-    "total row": (CLEAN_CSV + "Total,1700,\n", "first row 32: 1 in 'fan'"),
+    "pairs with equals signs": (format_log("t={}, rh={}, fan={}"), "name:value"),
+    "pairs with decimal commas": (PAIRS.replace(",", ";").replace(".", ","), "commas as decimal"),
+    "pairs with a time": (format_log("at=12:00:00.5,t={},rh={},fan={}"), "'at': it contains dates"),
+    "settings above the header": ("".join(f"k{k}: 1\n" for k in range(60)) + CLEAN_CSV, "rows: 60"),
+    "concatenated with byte order marks": (
+        "\ufeff" + CLEAN_CSV.replace("\n15.5,30,off\n", "\n15.5,30,off\n\ufefft,rh,fan\n", 1),
+        "header rows: 1",
+    ),
+    "unclosed quote above the header": ('"l`rl\n' + CLEAN_CSV, "header rows: 1"),
+    "file names": (prepend_column("clip", lambda i: f"{237 + i}.wav"), "'clip': it contains text"),
+    "days": (prepend_column("sampled", lambda i: f"{i + 1}-Jan"), "'sampled': it contains text"),
+    "MAC addresses": (
+        prepend_column("mac", lambda i: f"{'24' if i % 3 else 'AC'}:62:AB:00:11:{i:02}"),
+        "Excluded 'mac'",
+    ),
 }
 VALID_FILES = {name: (text, "") for name, text in EQUIVALENT_FILES.items()} | FILES_WITH_NOTES
 
@@ -125,7 +141,7 @@ def test_three_decimals_in_every_cell_are_not_thousands(delimiter, separator, co
     result = convert_csv(format_csv(rows, delimiter=delimiter))
     assert_model_equals_fit(result, ["volts"], [[0], [3.301], [4.125]], ["off", "off", "on"])
     assert ("in 'volts' as decimals, not as thousands" in result.stdout) == (delimiter != ",")
-    assert "only row 4 has the class 'on'" in result.stdout
+    assert re.search("only row 4 of data.csv, .* has the class 'on'", result.stdout)
 
 
 @pytest.mark.parametrize("delimiter", ",;\t|")
@@ -134,7 +150,7 @@ def test_three_decimals_in_every_cell_are_not_thousands(delimiter, separator, co
 def test_possible_thousands_separator_is_rejected(delimiter, separator, integer, convert_csv):
     rows = [["t", "rpm", "fan"], [f"20{separator}5", integer, "off"]]
     rows += [[21, f"1{separator}770", "on"]]
-    message = f"row 3, column 'rpm': '1{separator}770', beside '{integer}', may be a decimal or"
+    message = f"has '1{separator}770' in column 'rpm', which may be a decimal or thousands"
     assert_rejected(convert_csv(format_csv(rows, delimiter=delimiter)), message)
 
 
@@ -180,70 +196,45 @@ def test_pairs_are_matched_by_name_across_files(run_cli, write_files):
     points, labels = [[20, 41], [21, 40], [30, 70]], ["off", "off", "on"]
     assert_model_equals_fit(run_cli(*write_files(files)), ["pm", "2.5um"], points, labels)
     write_files({"on.csv": "pm:30,2.5um:70\npm:31,2.5um:75\nload:4\n"})
-    assert_rejected(run_cli(*files), "on.csv: row 3, 'load:4', is not")
+    assert_rejected(run_cli(*files), "row 3 of on.csv, 'load:4', has no pair")
 
 
 def test_two_values_after_one_name_are_not_a_decimal(run_cli, write_files):
     files = {"off.csv": "data:20,41\ndata:21,40\n", "on.csv": "data:30,70\ndata:31,75\n"}
-    assert_rejected(run_cli(*write_files(files)), "no header names the columns")
+    assert_rejected(run_cli(*write_files(files)), "no header names its 2 columns")
 
 
 def test_note_is_printed_once_for_many_files(run_cli, write_files):
-    files = {f"{name}.csv": f"My log\nt\n09:15:01.120 -> {t}\n" for t, name in enumerate("abc")}
+    files = {f"{name}.csv": f"My,log\nt\n09:15:01.120 -> {t}\n" for t, name in enumerate("abc")}
     output = run_cli(*write_files(files)).stdout
     assert output.count("serial monitor") == output.count("header rows: 3") == 1
 
 
-BOOT_MESSAGES = {
-    "invalid UTF-8": (b'"\xfe\x8c l\x00\r\n', 1, '"\\xfe\\x8c l'),
-    "trailing NULs": (b"\0" * 500, 32, "\\x00\\x00"),
-    "short banner": (b"ets Jul 29 2019 12:21:46\n", 9, "ets Jul 29"),
-    "long banner": (b" ets Jan  8 2013,rst cause:2, boot mode:(3,6)\n", 9, "ets Jan  8"),
-    "banner of the same width": (b"mode:DIO, clock div:1, load:0x3fff\n", 9, "mode:DIO,clock"),
-    "unclosed quote": (b'"l`rl\n', 9, '"l`rl'),
-    "unclosed quote above the header": (b'"l`rl\n', 1, '"l`rl'),
-}
-
-
-@pytest.mark.parametrize("message, row_number, excerpt", BOOT_MESSAGES.values(), ids=BOOT_MESSAGES)
-def test_boot_message_is_quoted_in_the_error(message, row_number, excerpt, convert_csv):
-    lines = CLEAN_CSV.encode().splitlines(keepends=True)
-    lines.insert(row_number - 1, message)
-    result = convert_csv(b"".join(lines))
-    assert_rejected(result, f"row {row_number},")
-    assert excerpt in result.stderr and "delete it" in result.stderr and len(result.stderr) < 500
-
-
 INVALID_FILES = [
-    (CLEAN_CSV + "20,wet,on", "row 32, column 'rh': 'wet' is not a number"),
-    (format_log("{},{},{}", "t,rh,fan", "20,wet,on"), "row 2, column 'rh': 'wet' is not a number"),
-    (CLEAN_CSV + "inf,40,on", "row 32, column 't': 'inf' is not a number"),
-    (CLEAN_CSV + "20,40,On", "row 32, column 'fan': 'On' and the earlier 'on'"),
-    (CLEAN_CSV + "20,40,on.", "row 32, column 'fan': 'on.' and the earlier 'on'"),
-    (CLEAN_CSV + "20,40,1\n20,40,1.0", "row 33, column 'fan': '1.0' and the earlier '1'"),
-    (CLEAN_CSV + "20,40,on,5", "row 32, '20,40,on,5', has more cells than the header"),
-    (CLEAN_CSV.replace(".", ","), "the rows have 4 cells, as in row 2, '15,5,30,off'"),
-    ("t,fan\n20,5,off\n21,9,off\n30,4,on\n", "2 names, 't,fan', but the rows have 3 cells"),
-    (CLEAN_CSV + '20,40,"on\n21,41,on\n', """row 32, '20,40,"on': unexpected end of data"""),
-    (CLEAN_CSV.replace(",", ";") + "20,5;40;on", "'20,5' has a comma, but row 2, column 't'"),
-    ('t,fan\n"1,234",on\n"2,987",off', "'1,234' may be a decimal or thousands"),
-    (CLEAN_CSV + "20,,on\n" * 30, "30 of 60 rows have a missing value, 30 of them in column 'rh'"),
-    (CLEAN_CSV + "20,,slow\n", "of the class 'slow' have a missing value"),
-    (CLEAN_CSV + "20,,slow\n", "fill them or pass --ignore rh"),
+    (CLEAN_CSV + "20,40,On", "row 32 of data.csv, '20,40,On', has the class 'On', which appears"),
+    (CLEAN_CSV + "20,40,on.", "'on.', which appears to be the earlier 'on'"),
+    (CLEAN_CSV + "20,40,1\n20,40,1.0", "'1.0', which appears to be the earlier '1'"),
+    (CLEAN_CSV.replace(".", ","), "row 2 of data.csv, '15,5,30,off', has 4 cells"),
+    ("t,fan\n20,5,off\n21,9,off\n30,4,on\n", "3 cells, but row 1 of data.csv, 't,fan', has 2"),
+    (CLEAN_CSV.replace(",", ";") + "20,5;40;on", "'20,5' in column 't', with a comma, but row 2"),
+    ('t,fan\n"1,234",on\n"2,987",off', "'1,234' in column 't', which may be a decimal or"),
+    (CLEAN_CSV + "20,,on\n" * 30, "30 of 60 rows would be skipped; row 32 of data.csv"),
+    (CLEAN_CSV + "20,,slow\n", "every row of the class 'slow' would be skipped"),
+    (CLEAN_CSV + "20,,slow\n", "has no value in column 'rh'; pass --ignore rh\n"),
     ("t,fan\n1,EU\n2,NA", "Treated the label 'NA' as missing"),
-    (CLEAN_CSV.replace("fan", "motor"), "no header has a column 'fan'"),
+    (CLEAN_CSV.replace("fan", "motor"), "has no column 'fan'; pass --label motor\n"),
     ("t,fan\n1e-320,on\n2e-320,off\n", "column 't' is too large or small"),
-    (CLEAN_CSV.replace("rh", "t"), "2 columns are named 't'"),
-    (CLEAN_CSV.replace("rh", "fan"), "2 columns are named 'fan'"),
-    (PAIRS + "ets Jul 29\n", "row 31, 'ets Jul 29', is not name:value"),
-    (PAIRS + "t:1,t:2", "row 31, 't:1,t:2', is not name:value"),
-    (PAIRS + "t:hot,fan:on", "row 31, column 't': 'hot' is not"),
-    (CLEAN_CSV.replace("off", "on"), "column 'fan' must have 2 to 40 classes, got 1"),
-    (CLEAN_CSV.encode() + b"20,40,\xe9teint", "change the file's encoding to UTF-8"),
+    (CLEAN_CSV.replace("rh", "t"), "several columns named 't'; pass --ignore t\n"),
+    (CLEAN_CSV.replace("rh", "fan"), "several columns named 'fan'"),
+    (CLEAN_CSV.replace("off", "on"), "must have 2 to 40 classes, got 1"),
     ("t,fan\n" + "".join(f"{i},{i}\n" for i in range(99)), "2 to 40 classes, got 99"),
-    ("t,fan\n", "no data rows"),
-    ("note,fan\nx,on\ny,off\n", "no numeric column"),
-    ("", "no header has a column"),
+    ("t,fan\n", "row 1 of data.csv, 't,fan', is not data"),
+    ("note,fan\nx,on\ny,off\n", "is not data, and no row above it is"),
+    (
+        '{"t":20.5,"fan":1}\n' * 9,
+        """'{"t":20.5,"fan":1}', is not data, and no row above it is. The""",
+    ),
+    ("", "data.csv is empty"),
 ]
 
 
@@ -256,17 +247,65 @@ def test_invalid_file_gives_one_line_with_the_cause(content, message, convert_cs
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("t,rh,p\n30,50,9\n", "on.csv: its header is ['t', 'rh', 'p'], but the first file's is"),
-        ("t,p\n30,9\n", "on.csv: there is no column 'rh'; the columns are ['t', 'p']"),
-        ("t,rh\n30,50\n31,wet\n", "row 3 of on.csv, column 'rh': 'wet' is not a number"),
-        ("30,50\n31,51\n", "on.csv: no header names the columns"),
-        ("t rh\n300 500\n", "on.csv: a space is not a delimiter"),
-        ("t,rh\n", "on.csv: no row has a number"),
+        ("t,rh,p\n30,50,9\n", "off.csv, 't,rh', has no column 'p', which another file has; pass"),
+        ("t,p\n30,9\n", "row 1 of on.csv, 't,p', has no column 'rh'"),
+        ("t,rh\n30,50\n31,wet\n", "row 3 of on.csv, '31,wet', has 'wet' in column 'rh'"),
+        ("t,rh\n30,ovf\n31,ovf\n32,ovf\n", "row 2 of on.csv, '30,ovf', has 'ovf' in column 'rh'"),
+        ("30,50\n31,51\n", "on.csv, '30,50', is data, and no header names its 2 columns; pass"),
+        ("t,rh\n", "row 1 of on.csv, 't,rh', is not data"),
     ],
 )
 def test_error_names_the_file(content, message, run_cli, write_files):
     files = write_files({"off.csv": "t,rh\n20,40\n21,41\n", "on.csv": content})
     assert_rejected(run_cli(*files), message)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1"])
+def test_encoding_option_is_offered(encoding, convert_csv):
+    run = partial(convert_csv, CLEAN_CSV.replace("t,", "t °C,").encode(encoding))
+    if encoding.endswith("e"):  # Without a byte order mark, ASCII in UTF-16 is also valid UTF-8.
+        run = partial(convert_csv, CLEAN_CSV.encode(encoding))
+    names = ["t" if encoding.endswith("e") else "t °C", "rh"]
+    assert_model_equals_fit(paste_hint(run, f"--encoding {encoding}"), names, POINTS, LABELS)
+
+
+def test_decoding_error_names_the_row_and_omits_the_passed_encoding(convert_csv):
+    result = convert_csv(CLEAN_CSV.encode() + b"\x81 boot\r\n", "--encoding", "Windows-1252")
+    assert_rejected(result, "row 32 of data.csv, '\ufffd boot', is not cp1252 text")
+    assert [value for _, value in parse_hints(result.stderr)] == ["utf-8", "utf-16", "latin-1"]
+
+
+@pytest.mark.parametrize("encoding", ["absent", "hex"])
+def test_unknown_encoding_is_a_usage_error(encoding, convert_csv, capsys):
+    with pytest.raises(SystemExit):
+        convert_csv(CLEAN_CSV, "--encoding", encoding)
+    assert "is not a text encoding" in capsys.readouterr().err
+
+
+def test_column_of_remarks_may_be_in_one_file_only(run_cli, write_files):
+    for first, second in permutations(["t,rh\n20,40\n", "t,note,rh\n20,door open,40\n"]):
+        files = write_files({"off.csv": first, "on.csv": second.replace("0", "5")})
+        assert_model_equals_fit(run_cli(*files), ["t", "rh"], [[20, 40], [25, 45]], ["off", "on"])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        str([(i, i) for i in range(20_000)]),
+        "(1, 2)," * 20_000 + '"',
+        "(" * 20_000 + ",rh",
+        "_" * 20_000 + ",rh",
+        "a:1 " * 20_000 + ";;:",
+        'a","\n' * 20_000,
+    ],
+    ids=["list of tuples", "tuples and a quote", "brackets", "underscores", "pairs", "quotes"],
+)
+def test_very_long_line_is_rejected_in_a_short_message(line, run_cli, write_files):
+    """A pattern that backtracks quadratically would make this test take minutes."""
+    rows = "" if "rh" not in line else "\n20,40\n21,41\n"
+    result = run_cli(*write_files({"off.csv": line + rows, "on.csv": "t,rh\n30,50\n"}))
+    assert_rejected(result, " of off.csv, ")
+    assert len(result.stderr) < 500
 
 
 def test_text_labels_above_numeric_labels_are_not_preamble(convert_csv):
@@ -280,8 +319,7 @@ def test_loading_memory_is_a_small_multiple_of_the_file_size():
     points = [[f"{rng.gauss(50, 10):.2f}" for _ in range(50)] for _ in range(4000)]
     data = format_dataset([f"x{k}" for k in range(50)], points, ["on", "off"] * 2000).encode()
     tracemalloc.start()
-    table = RawTable({InputFile(Path("data.csv"), ""): data}, HeaderOptions("fan", [], []))
-    dataset = build_dataset(table)
+    dataset, _ = load_training_set([(InputFile(Path("data.csv"), ""), data)], Options("fan"))
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert list(dataset.values) == [*map(float, point) for point in points]

@@ -2,18 +2,23 @@
 
 import random
 import re
+from functools import partial
 from itertools import accumulate
 
 import pytest
 
 from tests.csv_to_model.helpers import (
     CLEAN_CSV,
+    CLEAN_LOGS,
     ROWS,
+    assert_model_equals_fit,
     assert_rejected,
     format_csv,
     format_dataset,
     load_module,
+    parse_hints,
     parse_percentage,
+    paste_hint,
     prepend_column,
     shuffle_values,
 )
@@ -28,10 +33,11 @@ HOURS_CSV = format_csv([["hours", "fan"], *([i, "on" if i > 14 else "off"] for i
         (prepend_column("n", int), "--columns rh N", ["rh", "n"]),
         (prepend_column("n", int), "--ignore t", ["rh"]),
         (prepend_column("n", int), "--columns rh t n --ignore t", ["rh", "n"]),
-        (prepend_column("x", lambda i: i or "low"), "--ignore x --ignore rh", ["t"]),
+        (prepend_column("x", lambda i: i or "0a"), "--ignore x --ignore rh", ["t"]),
+        (prepend_column("x", lambda i: f"{170 + i}{'a' * (i % 9 == 1)}"), "--columns t", ["t"]),
         (CLEAN_CSV.replace("t,rh", "400,410"), "", ["400", "410"]),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_options_select_the_columns(content, options, expected, convert_csv):
     result = convert_csv(content, *options.split())
@@ -42,12 +48,14 @@ def test_options_select_the_columns(content, options, expected, convert_csv):
 @pytest.mark.parametrize(
     "options, message",
     [
-        ("--columns wind", "there is no column 'wind'; the columns are ['note', 't'"),
-        ("--ignore wind", "there is no column 'wind'"),
-        ("--columns t fan", "'fan' is the label"),
-        ("--columns note", "row 2, column 'note': 'ok' is not a number"),
+        ("--columns wind", "'note,t,rh,fan', has no column 'wind'"),
+        ("--ignore wind", "data.csv has no column 'wind'; its columns are ['note', 't'"),
+        ("--columns t fan", "'fan' is --label or --group"),
+        ("--columns note", "has 'ok' in column 'note', which is not a number; pass --ignore note"),
+        ("--classes on off", "--label and --classes"),
+        ("--standalone --out model.h", "pass --out model.py"),
         ("--ignore t rh", "no numeric column"),
-        ("--integers", "add --out model.h"),
+        ("--integers", "pass --out model.h"),
     ],
 )
 def test_invalid_option_is_rejected(options, message, convert_csv):
@@ -64,7 +72,7 @@ def test_duplicate_name_is_accepted_unless_it_is_used(options, convert_csv):
     content = format_csv([["time", "t", "time", "rh", "fan"], *rows])
     result = convert_csv(content, *options.split())
     assert load_module()["COLUMNS"] == ["t", "rh"] and "anyway" not in result.stdout
-    assert_rejected(convert_csv(content, "--columns", "time"), "2 columns are named 'time'")
+    assert_rejected(convert_csv(content, "--columns", "time"), "several columns named 'time'")
 
 
 def format_with_noise(name, values, labels=("off",) * 100 + ("on",) * 100):
@@ -98,7 +106,8 @@ SEGMENT_IDS = [i * i % 7 + 9 * (i > 99) for i in range(200)]
 RESTARTED_CLOCK = [*range(1000, 9000, 1000), *range(500, 92_000, 1000)]
 RESTARTED_CLOCK += range(60_000, 160_000, 1000)
 TIME_NAMES = "timestamp,Time (ms),TIME_S,millis,micros,minute [min],ts,secs,seconds,elapsed,uptime"
-ID_NAMES = "take,Trial,session,device_id,run,rep"
+TIME_NAMES += ",date,DateTime,epoch,unix_time"
+ID_NAMES = "take,Trial,session,device_id,run,rep,subject,Participant"
 
 LEAKING_COLUMNS = {
     "irregular clock with a swap": ("ms", swap_two_rows(IRREGULAR_CLOCK), "a clock"),
@@ -142,6 +151,54 @@ def test_sensor_column_is_kept(values, convert_csv):
 def test_name_that_only_contains_a_leaking_name_is_kept(name, convert_csv):
     convert_csv(format_with_noise(name, [i * i % 7 for i in range(200)]))
     assert load_module()["COLUMNS"] == [name, "t"]
+
+
+@pytest.mark.parametrize("is_unique", [False, True])
+def test_column_named_index_is_excluded_only_if_its_integers_are_unique(is_unique, convert_csv):
+    values = shuffle_values(range(0, 600, 3), 0)
+    convert_csv(format_with_noise("index", [*values[:-1], values[-is_unique]]))
+    assert load_module()["COLUMNS"] == ["index"] * (not is_unique) + ["t"]
+
+
+@pytest.mark.parametrize(
+    "names, expected",
+    [
+        ("year month day hour minute", ""),
+        ("Year Month Day", ""),
+        ("day hour minute", ""),
+        ("year hour", "year hour"),
+        ("hour minute", "hour"),
+    ],
+)
+def test_calendar_columns_are_excluded_among_three_or_more(names, expected, convert_csv):
+    rng, names = random.Random(0), names.split()
+    points = [[rng.randint(1, 9) + 9 * (i > 19) for _ in [*names, "t"]] for i in range(40)]
+    convert_csv(format_dataset([*names, "t"], points, ["off"] * 20 + ["on"] * 20))
+    assert load_module()["COLUMNS"] == [*expected.split(), "t"]
+
+
+def test_column_with_a_unit_is_excluded_until_it_is_requested(convert_logs):
+    run = partial(convert_logs, "time,rh,t\n", "1ms,{1}%,{0}")
+    [note] = re.findall("Excluded 'rh'.*", run().stdout)
+    assert "'41%'" in note and load_module()["COLUMNS"] == ["t"]
+    assert parse_hints(note) == [["--columns", "rh", "t"]]
+    assert_model_equals_fit(run("--columns", "t", "rh"), *CLEAN_LOGS)
+
+
+@pytest.mark.parametrize("header, row", [("", "t: {} C, rh: {} %"), ("t;rh\n", "{}°C;{} g/m3")])
+def test_error_offers_the_columns_if_all_have_units(header, row, convert_logs):
+    result = paste_hint(partial(convert_logs, header, row), "--columns t rh")
+    assert_model_equals_fit(result, *CLEAN_LOGS)
+
+
+@pytest.mark.parametrize("other", ["1.3 V", "1300"])
+@pytest.mark.parametrize("options", [[], ["--test"]])
+def test_different_units_are_rejected(other, options, run_cli, write_files):
+    files = {"off.csv": "960 mV", "on.csv": "990 mV", "on.2.csv": other}
+    *training, last = write_files({path: f"v,t\n{cell},1\n" for path, cell in files.items()})
+    result = run_cli(*training, *options, last, "--columns", "v", "--skip-invalid")
+    assert_rejected(result, f"row 2 of on.2.csv, '{other},1', has")
+    assert "unit" in result.stderr
 
 
 @pytest.mark.parametrize("separator", [None, "ms,t\n", "\n"], ids=["file", "header", "blank line"])

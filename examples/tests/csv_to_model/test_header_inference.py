@@ -1,134 +1,187 @@
-"""The header is found from the data rows, and never shifts or renames a column."""
+"""The header is found from the structure of a file, and never shifts or renames a column."""
 
-import random
+from functools import partial
 
 import pytest
 
 from tests.csv_to_model.helpers import (
     CLEAN_CSV,
+    CLEAN_LOGS,
     LABELS,
     POINTS,
     assert_model_equals_fit,
     assert_rejected,
     load_module,
+    parse_hints,
+    paste_hint,
+    prepend_column,
 )
 
-CLASS_POINTS = {"off": [[20.5, 41], [21.5, 40], [19.5, 44]], "on": [[30.5, 70], [31.5, 75]]}
-ALL_POINTS, ALL_LABELS = CLASS_POINTS["off"] + CLASS_POINTS["on"], ["off"] * 3 + ["on"] * 2
-
-
-@pytest.fixture
-def convert_logs(run_cli, write_files):
-    """Return a function that runs the command on off.csv and on.csv, of the given format."""
-
-    def convert_logs(preamble, row_format, *arguments):
-        contents = {
-            f"{label}.csv": preamble.format(i=i) + "".join(row_format.format(*p) for p in points)
-            for i, (label, points) in enumerate(CLASS_POINTS.items())
-        }
-        return run_cli(*write_files(contents), *arguments)
-
-    return convert_logs
+_, ALL_POINTS, ALL_LABELS = CLEAN_LOGS
 
 
 @pytest.mark.parametrize(
     "preamble, row_format, note",
     [
-        ("t,rh\nnan,nan\n", "{},{}\n", "Skipped 2 of 7 rows for a missing value"),
-        ("t,rh\n-nan,-nan\n", "{},{}\n", "Skipped 2 of 7 rows for a missing value"),
-        ("t,rh\n(None, None)\n", "({}, {})\n", "Skipped 2 of 7 rows for a missing value"),
-        ("t:nan,rh:nan\n", "t:{},rh:{}\n", "Skipped 2 of 7 rows for a missing value"),
-        ("t,rh\nReady\n", "{},{}\n", "header rows: 2"),
-        ("t,rh\nC,%\n", "{},{}\n", "header rows: 2"),
-        ("t,rh\nWarming up, please wait\n", "{},{}\n", "header rows: 2"),
-        ("Log of May, morning\nt,rh\n", "{},{}\n", "header rows: 2"),
-        ("5,41\nt,rh\n", "{},{}\n", "header rows: 2"),
-        ("Gain,4\ndate,t,rh\n", "2027-01-01,{},{}\n", "'date': it contains dates"),
-        ("10:11:1{i}.475,t,rh\n", "10:12:00.000,{},{}\n", "column 1: it has no name"),
-        ("clk_drv:0x00,q_drv:0x00,d_drv:0x00\nt,rh\n", "{},{}\n", "header rows: 2"),
-        ("t:,rh:\n", "{},{}\n", ""),
-        ("t,rh\n", "{},{},\n", ""),
-        (",t,rh\n", "7,{},{}\n", "column 1: it has no name"),
+        ("t,rh\nnan,nan\n", "{},{}", "Skipped 2 of 8 rows for a missing value"),
+        ("t,rh\nnan,nan,\n", "{},{},", "Skipped 2 of 8 rows for a missing value"),
+        ("t,rh\n-nan,-nan\n", "{},{}", "Skipped 2 of 8 rows for a missing value"),
+        ("t,rh\n(None, None)\n", "({}, {})", "Skipped 2 of 8 rows for a missing value"),
+        ("t:nan,rh:nan\n", "t:{},rh:{}", "Skipped 2 of 8 rows for a missing value"),
+        ("t,rh\nReady\n", "{},{}", "header rows: 2"),
+        ("Results\nt,rh\n", "{},{}", "header rows: 2"),
+        ("Results\n# t,rh\n", "{},{}", "header rows: 2"),
+        ("Log,\nt,rh\n", "{},{}", "header rows: 2"),
+        ("Rate,100\nGain,4\nt,rh\n", "{},{}", "header rows: 4"),
+        ("t,rh\nt,rh\n", "{},{}", "header rows: 2"),
+        ("5,41\nt,rh\n", "{},{}", "header rows: 2"),
+        ("0\nt,rh\n", "{},{}", "header rows: 2"),
+        ("Gain,4\ndate,t,rh\n", "2027-01-01,{},{}", "'date': it contains dates"),
+        ("clk_drv:0x00,q_drv:0x00\nt,rh\n", "{},{}", "header rows: 2"),
+        ("t:,rh:\n", "{},{}", ""),
+        ("t,rh\n", "{},{},", ""),
+        (",t,rh\n", "7,{},{}", "column 1: it has no name"),
+        ('"t","rh"\n', '"7",{},{}', "column 1: it has no name"),
     ],
 )
 def test_header_is_found_among_other_rows(preamble, row_format, note, convert_logs):
     result = convert_logs(preamble, row_format)
-    assert_model_equals_fit(result, ["t", "rh"], ALL_POINTS, ALL_LABELS)
+    assert_model_equals_fit(result, *CLEAN_LOGS)
     assert note in result.stdout
 
 
-@pytest.mark.parametrize(
-    "preamble",
-    [
-        "%s",
-        "Log,\n%s",
-        "Kitchen\n%s",
-        "Rate,100\n%s",
-        "mode:DIO, clock div:1\n%s",
-        "%sReady\n",
-        "%sC,%%\n",
-    ],
-)
-def test_header_may_have_names_of_several_words(preamble, convert_logs):
-    result = convert_logs(preamble % "Air temp,Relative humidity\n", "{},{}\n")
-    assert_model_equals_fit(result, ["Air temp", "Relative humidity"], ALL_POINTS, ALL_LABELS)
-
-
-@pytest.mark.parametrize(
-    "preamble", ["t\n", "Log of May, morning\nt\n", "t\nReady\n", "Ready\nt\n"]
-)
-def test_header_may_have_one_name(preamble, convert_logs):
-    points = [point[:1] for point in ALL_POINTS]
-    assert_model_equals_fit(convert_logs(preamble, "{}\n"), ["t"], points, ALL_LABELS)
-
-
-@pytest.mark.parametrize(
-    "preamble, row_format, message",
-    [
-        ("t,rh\ndegC,percent\n", "{},{}\n", "'t,rh' or 'degC,percent'"),
-        ("Device,DHT22\nAir temp,Rel hum\n", "{},{}\n", "'Device,DHT22' or 'Air temp,Rel hum'"),
-        ("Air temp,Wind speed\ndegC,m/s\n", "{},{}\n", "'Air temp,Wind speed' or 'degC,m/s'"),
-        ("Kitchen\nt\n", "{}\n", "'Kitchen' or 't'"),
-        ("time,t\n", '"2027-01-01 10:00",{},{}\n', "2 names, 'time,t', but the rows have 3 cells"),
-        ("millis,t,rh\n", "1000,{},{},1010\n", "3 names, 'millis,t,rh', but the rows have 4 cells"),
-        ("millis,t,rh\n", '"1000","{}","{}","1010"\n', "but the rows have 4 cells"),
-        ("time,t,rh\n", "14:00:00.123 -> {},{}\n", "3 names, 'time,t,rh', but the rows have 2"),
-        ("t,rh\nReady\n", "{}\n", "2 names, 't,rh', but the rows have 1"),
-        ("t,rh,\n", "1000,{},{}\n", "no header names the columns"),
-        ("", "{},{}\n", "no header names the columns"),
-        ("", "2027-01-01,{},{}\n", "no header names the columns"),
-    ],
-)
-def test_ambiguous_or_mismatched_header_is_rejected(preamble, row_format, message, convert_logs):
-    result = convert_logs(preamble, row_format)
-    assert_rejected(result, message)
-    assert "--names" in result.stderr
+@pytest.mark.parametrize("names", [["temp", "ready"], ["Air temp", "Rel. humidity!"], ["C", "%"]])
+def test_header_may_have_any_words(names, convert_logs):
+    result = convert_logs(f"Results\n{','.join(names)}\n", "{},{}")
+    assert_model_equals_fit(result, names, ALL_POINTS, ALL_LABELS)
 
 
 @pytest.mark.parametrize(
     "preamble, row_format, option",
     [
-        ("", "{},{}\n", "--names"),
-        ("Ready\n", "{};{}\n", "--names"),
-        ("time,t,rh\n", "14:00:00.123 -> {},{}\n", "--names"),
-        ("temperature,humidity\n", "{},{}\n", "--names"),
-        ("t,rh\ndegC,percent\n", "{},{}\n", "--names"),
-        ("t,rh\ndegC,percent\n", "{},{}\n", "--columns"),
+        ("Kitchen, Monday\nTime (s),t,rh\n", "7,{},{}", ""),
+        ("Kitchen, Monday, May\nTime (s),t,rh\n", "7,{},{}", "--names 'Time (s)' t rh"),
+        ("t,rh\nC,%\n", "{},{}", "--names t rh"),
+        ("t,rh\nrh,t\n", "{},{}", "--names t rh"),
+        ("t,rh\nnan,nan\nWarming up, please wait\n", "{},{}", "--names t rh"),
+        ("Day,{i}a\nSite,x{i}\n5,41\nt,rh\n", "{},{}", "--names t rh"),
+        ("t rh\n", "{} {}", "--names t rh"),
+        ("# t rh\n", "{:.18e} {:.18e}", "--names t rh"),
+        ("My log\n   t   rh\n", "{:6} {:4} ", "--names t rh"),
     ],
 )
-def test_options_resolve_the_header(preamble, row_format, option, convert_logs):
-    result = convert_logs(preamble, row_format, option, "t", "rh")
-    assert_model_equals_fit(result, ["t", "rh"], ALL_POINTS, ALL_LABELS)
+def test_ambiguous_header_is_resolved_by_the_offered_names(
+    preamble, row_format, option, convert_logs
+):
+    run = partial(convert_logs, preamble, row_format)
+    assert_model_equals_fit(paste_hint(run, option) if option else run(), *CLEAN_LOGS)
 
 
-def test_header_may_have_numeric_names_beside_a_date_column(convert_logs):
-    result = convert_logs("date,410,435\n", "2027-01-01,{},{}\n")
+def test_ambiguous_header_offers_each_row(convert_logs):
+    result = convert_logs("Air temp,Rel humidity\nCelsius,RH\n", "{},{}")
+    assert_rejected(result, "row 1 of off.csv, 'Air temp,Rel humidity', could be the header")
+    expected = [["--names", "Air temp", "Rel humidity"], ["--names", "Celsius", "RH"]]
+    assert parse_hints(result.stderr) == expected
+
+
+def test_columns_option_and_the_first_file_select_the_header(convert_logs, run_cli, write_files):
+    assert_model_equals_fit(
+        convert_logs("t,rh\nC,%\n", "{},{}", "--columns", "t", "rh"), *CLEAN_LOGS
+    )
+    files = write_files({"off.csv": "t,rh\n1,2\n", "on.csv": "My,log\nrh,t\n%,C\n4,3\n"})
+    assert_model_equals_fit(run_cli(*files), ["t", "rh"], [[1, 2], [3, 4]], ["off", "on"])
+
+
+@pytest.mark.parametrize(
+    "preamble, row_format", [("", "{},{}"), ("Ready\n", "{};{}"), ("", "{} {}"), ("", "({}, {})")]
+)
+def test_file_without_a_header_offers_placeholders(preamble, row_format, convert_logs):
+    result = paste_hint(partial(convert_logs, preamble, row_format), "--names x1 x2")
+    assert_model_equals_fit(result, ["x1", "x2"], ALL_POINTS, ALL_LABELS)
+
+
+def test_placeholders_include_the_label(convert_csv):
+    result = paste_hint(partial(convert_csv, CLEAN_CSV.partition("\n")[2]), "--names x1 x2 fan")
+    assert_model_equals_fit(result, ["x1", "x2"], POINTS, LABELS)
+
+
+@pytest.mark.parametrize(
+    "preamble, row_format, cell_count, name_count",
+    [
+        ("time,t\n", '"2027-01-01 10:00",{},{}', 3, 2),
+        ("time,t\n", "10:00:00,{},{}", 3, 2),
+        ("tick,t,rh\n", "1,{},{},1010", 4, 3),
+        ("millis,t,rh\n", '"1000","{}","{}","1010"', 4, 3),
+        ("time,t,rh\n", "14:00:00.123 -> {},{}", 2, 3),
+        ("t,rh,\n", "1000,{},{}", 3, 2),
+        ("t\n", "{1},5", 2, 1),
+    ],
+)
+def test_header_of_another_width_is_rejected_without_placeholders(
+    preamble, row_format, cell_count, name_count, convert_logs
+):
+    result = convert_logs(preamble, row_format)
+    header = f"row 1 of off.csv, {preamble.strip()!r}, has {name_count} name"
+    assert_rejected(result, f"has {cell_count} cells, but {header}")
+    assert "--names" in result.stderr and not parse_hints(result.stderr)
+
+
+def test_unquoted_row_numbers_need_a_name(convert_csv):
+    content = prepend_column(None, lambda i: i + 1)
+    assert_rejected(convert_csv(content), "has 4 cells")
+    result = convert_csv(content, "--names", "", "t", "rh", "fan")
+    assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)
+
+
+@pytest.mark.parametrize("preamble", ["", "temperature,humidity\n", "time,t,rh\n", "a,b\nc,d\n"])
+def test_last_names_option_replaces_a_header(preamble, convert_logs):
+    result = convert_logs(preamble, "{},{}", "--names", "u", "--names", "t", "rh")
+    assert_model_equals_fit(result, *CLEAN_LOGS)
+
+
+def test_names_option_keeps_the_order_of_a_header_with_those_names(convert_logs):
+    assert_model_equals_fit(convert_logs("t,rh\n", "{},{}", "--names", "rh", "t"), *CLEAN_LOGS)
+
+
+@pytest.mark.parametrize("other", ["hum,temp", "temp,p", "t,rh"])
+def test_names_option_does_not_replace_different_headers(other, run_cli, write_files):
+    files = write_files({"off.csv": "temp,hum\n1,2\n", "on.csv": f"{other}\n3,4\n"})
+    assert_rejected(run_cli(*files, "--names", "t", "rh"), "--names cannot replace both")
+    result = run_cli(*files, "--names", "t", "rh", "--skip-invalid")
+    assert (result.returncode == 0) == (other == "t,rh")
+
+
+@pytest.mark.parametrize("names", [["t"], ["t", "rh", "p"]])
+def test_names_option_must_match_the_row_width(names, convert_logs):
+    result = convert_logs("", "{},{}", "--names", *names)
+    assert_rejected(result, f"has 2 cells, but --names has {len(names)} name")
+
+
+@pytest.mark.parametrize(
+    "preamble, row_format, options",
+    [("date,410,435\n", "2027-01-01,{},{}", []), ("410,435\n", "{},{}", ["--names", "410", "435"])],
+)
+def test_header_may_have_numeric_names(preamble, row_format, options, convert_logs):
+    result = convert_logs(preamble, row_format, *options)
     assert_model_equals_fit(result, ["410", "435"], ALL_POINTS, ALL_LABELS)
 
 
-def test_time_of_day_is_a_name_except_in_the_first_cell(convert_csv):
-    result = convert_csv(CLEAN_CSV.replace("rh", "08:00:00"))
-    assert_model_equals_fit(result, ["t", "08:00:00"], POINTS, LABELS)
+@pytest.mark.parametrize("options", [[], ["--names", "0"]])
+def test_numeric_header_never_counts_as_repeated(options, run_cli, write_files):
+    files = write_files({"off.csv": "0\n0\n1\n0\n", "on.csv": "0\n7\n0\n"})
+    points, labels = [[0], [1], [0], [7], [0]], ["off"] * 3 + ["on"] * 2
+    assert_model_equals_fit(run_cli(*files, *options), ["0"], points, labels)
+
+
+def test_data_row_is_not_a_header_but_pandas_numbering_is(convert_csv):
+    body = CLEAN_CSV.partition("\n")[2]
+    numeric_body = body.replace("off", "0").replace("on", "1")
+    assert_rejected(convert_csv(body, label="off"), "no header names its 3 columns")
+    assert_rejected(convert_csv(numeric_body, label="0"), "no header names its 3 columns")
+    assert convert_csv("0,1,2\n" + numeric_body, label="2").stderr == ""
+    assert load_module()["COLUMNS"] == ["0", "1"]
+    result = convert_csv("0,1,2\n" + body, "--names", "t", "rh", "fan")
+    assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)
 
 
 def test_leading_text_in_an_ignored_column_is_not_a_header(run_cli, write_files):
@@ -137,106 +190,27 @@ def test_leading_text_in_an_ignored_column_is_not_a_header(run_cli, write_files)
     assert_model_equals_fit(result, ["t"], [[1], [2], [3], [7]], ["off"] * 3 + ["on"])
 
 
-def test_named_counter_is_not_a_row_name(convert_csv):
-    assert_rejected(convert_csv("sample,fan\n1,20,off\n2,30,on\n"), "the rows have 3 cells")
-
-
-@pytest.mark.parametrize("header, suffix", [("t,rh,notes", ",ok"), ("t,rh", ",")])
-def test_short_leading_rows_are_data(header, suffix, run_cli, write_files):
-    files = {
-        f"{label}.csv": header
-        + "".join(f"\n{t},{rh}" + suffix * (i > 0) for i, (t, rh) in enumerate(points))
-        for label, points in CLASS_POINTS.items()
-    }
-    assert_model_equals_fit(run_cli(*write_files(files)), ["t", "rh"], ALL_POINTS, ALL_LABELS)
+@pytest.mark.parametrize("short_count", [1, 400])
+def test_rows_may_omit_a_last_column_of_text(short_count, run_cli, write_files):
+    files = {"off.csv": "t,note\n" + "1\n" * short_count + "2,ok\n", "on.csv": "t,note\n7,ok\n"}
+    points, labels = [[1]] * short_count + [[2], [7]], ["off"] * (short_count + 1) + ["on"]
+    assert_model_equals_fit(run_cli(*write_files(files)), ["t"], points, labels)
 
 
 def test_trailing_semicolon_does_not_make_commas_decimal(convert_logs):
-    assert "Used 'x'\n" in convert_logs("x,y;\n", "{1},{1};\n").stdout
+    assert "Used 'x'\n" in convert_logs("x,y;\n", "{1},{1};").stdout
 
 
-def test_names_option_keeps_the_rows_above_a_late_header(convert_csv):
-    header, *lines = CLEAN_CSV.splitlines(keepends=True)
-    result = convert_csv("".join([*lines[:9], header, *lines[9:]]), "--names", "t", "rh", "fan")
-    assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)
+@pytest.mark.parametrize("other_labels", ["walk run", "1 2"])
+def test_data_above_a_late_header_is_kept_by_the_offered_names(other_labels, convert_csv):
+    labels = ["idle"] * 20 + other_labels.split() * 30
+    lines = [f"{i * i % 17},{i * 7 % 11},{label}\n" for i, label in enumerate(labels)]
+    run = partial(convert_csv, "".join([*lines[:20], "t,rh,fan\n", *lines[20:]]))
+    result = paste_hint(run, "--names t rh fan")
+    assert "all 80 rows" in result.stdout and len(load_module()["MODELS"]) == 3
+    assert_rejected(run("--skip-invalid"), "with every other row of the class 'idle'")
 
 
-def test_names_option_keeps_the_order_of_a_header_with_those_names(convert_logs):
-    result = convert_logs("t,rh\n", "{},{}\n", "--names", "rh", "t")
-    assert_model_equals_fit(result, ["t", "rh"], ALL_POINTS, ALL_LABELS)
-
-
-@pytest.mark.parametrize("names", [["t"], ["t", "rh", "p"]])
-def test_names_option_must_match_the_row_width(names, convert_logs):
-    assert_rejected(convert_logs("", "{},{}\n", "--names", *names), "the rows have 2 cells")
-
-
-@pytest.mark.parametrize("header", ["", "0,1,2\n"])
-def test_names_option_may_include_the_label(header, convert_csv):
-    result = convert_csv(header + CLEAN_CSV.partition("\n")[2], "--names", "t", "rh", "fan")
-    assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)
-
-
-def test_data_row_is_not_a_header_but_pandas_numbering_is(convert_csv):
-    body = CLEAN_CSV.partition("\n")[2]
-    numeric_body = body.replace("off", "0").replace("on", "1")
-    assert_rejected(convert_csv(body, label="off"), "no header has a column 'off'")
-    assert_rejected(convert_csv(numeric_body, label="0"), "no header has a column '0'")
-    assert convert_csv("0,1,2\n" + numeric_body, label="2").stderr == ""
-    assert load_module()["COLUMNS"] == ["0", "1"]
-
-
-def generate_format(rng, has_label, width_error):
-    """Return the files of a random dataset in a random format, and the dataset."""
-    names = ["t", "rh", "p", "lux"][: rng.randint(2, 4)]
-    labels = ["off"] * rng.randint(3, 8) + ["on"] * rng.randint(3, 8)
-    points = [[rng.randint(-400, 400) / 4 for _ in names] for _ in labels]
-    delimiter, line_end = rng.choice(",;\t|"), rng.choice(["\n", "\r\n", "\r", "\r\r\n"])
-    separator = rng.choice(".," if delimiter != "," else ".")
-    prefix = rng.choice(["", "14:02:01.123 -> ", "14:02:01.123 > "])
-    style = rng.choice(["{}", "{}", "({})", "[{}]"] + ["pairs"] * (not width_error))
-    joiner = delimiter + rng.choice(["", " "])
-    preamble = rng.choice([[], ["Log of May"], ["# logger v2, built today", ""], ["Baud: 9600"]])
-    message = rng.choice([[], ["Ready"], ["Warming up, please wait"]])
-    header = names + ["fan"] * has_label
-    if width_error:
-        header = ["millis", *header] if width_error > 0 else header[1:]
-
-    def format_row(cells, label):
-        cells = [cell.replace(".", separator) for cell in cells] + [label] * has_label
-        if style == "pairs":
-            return joiner.join(f"{name}:{cell}" for name, cell in zip(header, cells, strict=True))
-        return style.format(joiner.join(cells))
-
-    files = {}
-    for file_labels in [["off", "on"]] if has_label else [["off"], ["on"]]:
-        rows = [(p, y) for p, y in zip(points, labels, strict=True) if y in file_labels]
-        lines = [format_row(map(str, point), label) for point, label in rows]
-        for _ in range(rng.randint(0, 2)):
-            missing = rng.choice(["nan", "-nan", "None", "NA", "?"])
-            cells = [rng.choice([missing, "1.5"]) for _ in names[1:]]
-            cells.insert(rng.randint(0, len(cells)), missing)
-            lines.insert(rng.choice([0, len(lines) // 2]), format_row(cells, file_labels[0]))
-        lines = preamble + [joiner.join(header)] * (style != "pairs") + message + lines
-        files[file_labels[0] + ".csv"] = "".join(prefix + line + line_end for line in lines)
-    return files, (names, points, labels)
-
-
-@pytest.mark.parametrize("has_label", [False, True])
-def test_random_format_gives_the_clean_model(has_label, run_cli, write_files):
-    for seed in range(100):
-        files, dataset = generate_format(random.Random(seed), has_label, 0)
-        result = run_cli(*write_files(files), *["--label", "fan"] * has_label)
-        assert result.stderr == "", files
-        assert_model_equals_fit(result, *dataset)
-
-
-@pytest.mark.parametrize("has_label", [False, True])
-@pytest.mark.parametrize("width_error", [-1, 1])
-def test_random_format_with_mismatched_header_width_is_rejected(
-    has_label, width_error, run_cli, write_files
-):
-    for seed in range(100):
-        files, _ = generate_format(random.Random(seed), has_label, width_error)
-        result = run_cli(*write_files(files), *["--label", "fan"] * has_label)
-        assert result.returncode == 1 and "--names" in result.stderr, files
+def test_data_above_a_late_header_can_be_skipped(convert_logs):
+    run = partial(convert_logs, "1,2\n3,4\nt,rh\n", "{},{}")
+    assert_model_equals_fit(paste_hint(run, "--skip-invalid"), *CLEAN_LOGS)

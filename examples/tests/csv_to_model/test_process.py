@@ -19,7 +19,7 @@ from tests.csv_to_model.helpers import (
     generate_clusters,
     make_dataset,
 )
-from tests.programs import EXAMPLES_DIRECTORY, MODULE_PATH, get_output, run_process
+from tests.programs import EXAMPLES_DIRECTORY, MODULE_PATH, get_output, requires_posix, run_process
 
 ARGUMENTS = "data.csv", "--label", "fan"
 COMMAND = sys.executable, LAUNCHER_PATH, *ARGUMENTS
@@ -63,6 +63,7 @@ def test_worker_error_is_one_line_that_names_the_column(convert_csv, monkeypatch
     assert_rejected(result, "error: column 'i' is too large or small")
 
 
+@requires_posix
 def test_input_pipe_is_read_up_to_the_size_limit():
     command = sys.executable, LAUNCHER_PATH, "/dev/stdin", "--label", "fan"
     for content, message in (CLEAN_CSV, "all 30 rows"), (CLEAN_CSV * 300_000, "more than 100 MB"):
@@ -77,10 +78,11 @@ def test_closed_output_pipe_ends_the_command_quietly(write_files):
         assert (process.stderr.read(), process.wait()) == (b"", 1)
 
 
+@requires_posix
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_signal_ends_a_long_run_without_traceback_or_files(signal_number, write_files, tmp_path):
     write_files({"data.csv": format_dataset("abcdefgh", *generate_clusters(40, 8, 10))})
-    reader, terminal = pytest.importorskip("pty").openpty()
+    reader, terminal = os.openpty()
     environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHON_CPU_COUNT": "4"}
     process = subprocess.Popen(
         COMMAND, env=environment, stdout=subprocess.PIPE, stderr=terminal, process_group=0
@@ -98,6 +100,7 @@ def test_signal_ends_a_long_run_without_traceback_or_files(signal_number, write_
     assert os.listdir() == ["data.csv"]
 
 
+@requires_posix
 def test_many_cores_stay_within_the_memory_budget(write_files, tmp_path):
     write_files({"data.csv": format_dataset("abcd", *generate_clusters(12, 4, 60))})
     assert 20 < measure_command(tmp_path / "data.csv", "fan", 256).peak_megabytes < 600

@@ -3,6 +3,7 @@
 import math
 import runpy
 import sys
+import textwrap
 
 import pytest
 
@@ -41,6 +42,24 @@ def test_module_learns_and_is_saved_by_the_manual_recipe(name, iris_module, run_
         update = f"while model.learn(point, {label!r}): pass\n"
         assert run_interpreter(name, "-c", setup + update + query + save) == label + "\n"
         assert run_interpreter(name, "-c", setup + load + query) == label + "\n"
+
+
+@pytest.mark.parametrize("name", [sys.executable, "micropython", "micropython-32"])
+def test_manual_recipe_rejects_every_truncation_of_its_file(name, iris_module, run_interpreter):
+    load = textwrap.indent(get_manual_snippet("json.load"), " " * 8)
+    program = f"""{get_manual_snippet("json.dump")}
+with open("learnt.json") as file:
+    saved = file.read()
+for length in range(len(saved) + 1):
+    with open("learnt.json", "w") as file:
+        file.write(saved[:length])
+    try:
+{load}
+        print(len(saved) - length)
+    except ValueError:
+        assert len(model.MODELS) == 3
+"""
+    assert run_interpreter(name, "-c", program) == "0\n"
 
 
 @pytest.mark.parametrize("name", [sys.executable, "micropython-32"])
@@ -84,10 +103,11 @@ def test_familiar_accepts_half_of_the_range_on_each_side(convert_csv, tmp_path):
             familiar(point)
 
 
-def test_module_escapes_names_and_labels(convert_csv):
-    name, labels = 'a "b"\n{c}$models\\', ["it's\n'''", '"""); raise SystemExit  # é']
+@pytest.mark.parametrize("options", [[], ["--standalone"]])
+def test_module_escapes_names_and_labels(options, convert_csv):
+    name, labels = 'a "b "  #\n{c}$models\\', ["it's\n'''", '"""); raise SystemExit  # é']
     rows = [[name, "fan"], *([i, labels[i > 4]] for i in range(10))]
-    assert convert_csv(format_csv(rows)).stderr == ""
+    assert convert_csv(format_csv(rows), *options).stderr == ""
     module = load_module()
     assert (module["COLUMNS"], [module["predict"]([i]) for i in (0, 9)]) == ([name], labels)
 

@@ -1,12 +1,25 @@
 """Quantization preserves the predictions of every class, or the command names the cause."""
 
+import math
 import random
 
 import pytest
 
-from csv_to_model.export.quantization import INT16, check_quantization_error, quantize_model
-from perceptron import Model
-from tests.csv_to_model.helpers import assert_rejected, format_dataset
+from csv_to_model.evaluation.worker_tasks import FastModel
+from csv_to_model.export.quantization import (
+    FLOAT32,
+    INT16,
+    describe_quantization_error,
+    quantize_model,
+)
+from perceptron import Model, fit
+from tests.csv_to_model.helpers import (
+    LABELS,
+    POINTS,
+    assert_rejected,
+    format_dataset,
+    parse_percentage,
+)
 
 INTEGER_OPTIONS = "--out", "model.h", "--integers"
 
@@ -34,7 +47,7 @@ def test_quantization_error_is_limited_overall_and_per_class(
 ):
     labels = ["a"] * class_size + ["b"] * (total - class_size)
     actual = ["b"] * changed_count + labels[changed_count:]
-    assert check_quantization_error(labels, labels, actual) == expected
+    assert describe_quantization_error(labels, labels, actual) == expected
 
 
 @pytest.mark.parametrize(
@@ -81,3 +94,33 @@ def test_column_too_wide_for_16_bit_weights_is_named(convert_csv, tmp_path):
     result = convert_csv(format_dataset([*"abcdefghi", "load"], points, labels), *INTEGER_OPTIONS)
     assert_rejected(result, "16-bit weights would change")
     assert "column 'load'" in result.stderr and not (tmp_path / "model.h").exists()
+
+
+@pytest.mark.parametrize("value_type", [None, FLOAT32], ids=["float64", "float32"])
+@pytest.mark.parametrize("scale", [1e-43, 1e-22, 1, 1e6, 2e19])
+def test_fast_model_predicts_exactly_as_its_model_near_the_boundary(value_type, scale):
+    """At the extreme scales, float32 underflows or overflows."""
+    rng = random.Random(0)
+    for _ in range(500):
+        width = rng.choice([1, 3, 40])
+        weights, point = ([rng.gauss(0, scale) for _ in range(width)] for _ in range(2))
+        offset = rng.choice([0, 1e-16, 1e-8, 1e-7, 1e-6, 1]) * rng.gauss(0, scale * scale)
+        model = Model(weights, offset - math.sumprod(weights, point))
+        model = quantize_model(model, value_type) if value_type else model
+        assert FastModel(model, list(map(abs, point))).predict(point) == model.predict(point)
+
+
+@pytest.mark.parametrize("outputs, expected", [("model.h", 0), ("b.h b.py", 0), ("b.py b.h", 100)])
+def test_test_score_is_that_of_the_first_output(outputs, expected, convert_csv, write_files):
+    """Far from the training points, rounding the weights moves the boundary past some integers."""
+    points = [[round(10 * t), rh] for t, rh in POINTS]
+    model = fit(points, LABELS)
+    quantized, (u, v) = quantize_model(model, INT16), model.weights
+    near = ([t, round(-(u * t + model.bias) / v)] for t in range(-30_000, 30_000, 7))
+    changed = [x for x in near if abs(x[1]) < 2**15 and model.predict(x) != quantized.predict(x)]
+    later = format_dataset(["t", "rh"], changed, list(map(model.predict, changed)))
+    options = [f"--out={name}" for name in outputs.split()]
+    options += ["--integers", "--test", *write_files({"later.csv": later})]
+    result = convert_csv(format_dataset(["t", "rh"], points, LABELS), *options)
+    assert parse_percentage("Test accuracy", result) == expected
+    assert (f"that of {outputs.split()[0]}, the first" in result.stdout) == (" " in outputs)

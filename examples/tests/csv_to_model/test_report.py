@@ -112,11 +112,11 @@ def test_report_counts_the_test_rows_that_familiar_rejects(convert_csv, write_fi
 @pytest.mark.parametrize(
     "content, message",
     [
-        ("t,fan\n20,on\n", "later.csv: there is no column 'rh'"),
-        ("t,rh\n20,40\n", "later.csv: no header has a column 'fan'"),
-        ("t,rh,fan\n20,40,slow\n", "row 2 of later.csv has the class 'slow'"),
-        ("t,rh,fan\n20,wet,on\n", "row 2 of later.csv, column 'rh': 'wet'"),
-        ("t,rh,fan\n20,,on\n", "1 of 1 rows in the test files have a missing value"),
+        ("t,fan\n20,on\n", "row 1 of later.csv, 't,fan', has no column 'rh'"),
+        ("t,rh\n20,40\n", "row 1 of later.csv, 't,rh', has no column 'fan'"),
+        ("t,rh,fan\n20,40,slow\n", "row 2 of later.csv, '20,40,slow', has the class 'slow'"),
+        ("t,rh,fan\n20,wet,on\n", "row 2 of later.csv, '20,wet,on', has 'wet' in column 'rh'"),
+        ("t,rh,fan\n20,,on\n", "1 of 1 rows would be skipped; row 2 of later.csv"),
     ],
 )
 def test_invalid_test_file_is_rejected_before_training(content, message, convert_csv, write_files):

@@ -1,0 +1,151 @@
+"""Infer a file's format from its first rows, and explain why a row does not have that format."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ..hints import format_hint
+from .header_inference import Header, find_candidates, find_header, format_names_option
+from .leakage import has_leaking_name
+from .number_parser import is_number, is_text
+from .options import ColumnIndex, Options
+from .pairs import find_pair_names, parse_pair_rows
+from .rows import Layout, NumberedRows, Row, RowKind, classify_row, fold_row, parse_rows
+from .sample import Sample, read_sample, select_delimiter
+from .source import Source
+
+SKIP_INVALID = ["--skip-invalid"]
+
+
+class FileFormat(NamedTuple):
+    """How to read the rows of one file."""
+
+    source: Source
+    iterate_rows: Callable[[], NumberedRows]
+    delimiter: str
+    is_pairs: bool
+    sample: Sample
+    header: Header
+    layout: Layout
+
+
+def infer_format(source: Source, text: str, options: Options, known: Sequence[str]) -> FileFormat:
+    """Return the format of text, the plain CSV of source. known are the first file's names."""
+    if pair_names := find_pair_names(text, options):
+        delimiter = next((delimiter for delimiter in ";\t|" if delimiter in text), ",")
+        iterate_rows = partial(parse_pair_rows, text, pair_names, options)
+    else:
+        delimiter = select_delimiter(text, options)
+        iterate_rows = partial(parse_rows, text, delimiter)
+    if not (sample := read_sample(iterate_rows())).data_rows:
+        raise make_no_data_error(source, sample)
+    if pair_names:
+        header = Header(pair_names, {})
+    else:
+        header = find_header(source, text, delimiter, sample, options, known)
+    layout = build_layout(source, sample, header, options)
+    return FileFormat(source, iterate_rows, delimiter, bool(pair_names), sample, header, layout)
+
+
+def build_layout(source: Source, sample: Sample, header: Header, options: Options) -> Layout:
+    """Return the layout of sample, given its header. Raise ValueError for an invalid name."""
+    names, index, layout = header.names, ColumnIndex(header.names), sample.layout
+    location = source.quote_row(max(header.rows, default=min(sample.data_rows)))
+    for name in [*options.reserved_names, *options.columns]:
+        if not index.find_indices(name):
+            others = [n for k, n in enumerate(names) if n and k not in layout.numeric_indices]
+            hints = [["--label", other] for other in others[-3:] if name == options.label]
+            raise ValueError(f"{location}, has no column {name!r}{format_hint(*hints)}")
+
+    reserved = set(index.find_indices(*options.reserved_names))
+    used = set(index.find_indices(*options.columns)) or {
+        k for k in layout.numeric_indices if names[k] and not has_leaking_name(names[k])
+    }
+    used -= {*reserved, *index.find_indices(*options.ignore)}
+    for k in sorted(used | reserved):
+        if len(index.find_indices(names[k])) > 1:
+            hint = format_hint(["--ignore", names[k]] if k in used else [])
+            raise ValueError(f"{location}, has several columns named {names[k]!r}{hint}")
+
+    headers = [row for row in [names, *header.rows.values()] if any(map(is_text, row))]
+    return Layout(
+        width=len(names),
+        value_indices=layout.value_indices,
+        numeric_indices=sorted(used.intersection(layout.numeric_indices)),
+        starts_with_number=layout.starts_with_number and 0 not in reserved,
+        headers=headers,
+        name_keys=frozenset(filter(is_text, {*fold_row(row) for row in headers})),
+    )
+
+
+def find_preamble(file_format: FileFormat, options: Options) -> tuple[set[int], set[int]]:
+    """Return the row numbers of the header and preamble, and of data that a late header voids."""
+    rows, layout = file_format.sample.rows, file_format.layout
+
+    def classify(row_number: int) -> RowKind:
+        return classify_row(rows[row_number], layout)
+
+    def is_data_like(row_number: int) -> bool:
+        row = rows[row_number]
+        if file_format.is_pairs:  # The first line may be truncated.
+            return bool(row) and (row_number > min(rows) or classify(row_number) is RowKind.DATA)
+        is_valid = classify(row_number) is RowKind.DATA
+        return layout.has_value(row) if is_valid else classify(row_number) is RowKind.INVALID_DATA
+
+    header_end, voided = max(file_format.header.rows, default=0), set[int]()
+    above = (n for n in rows if n < header_end and classify(n) is RowKind.DATA)
+    early = [n for n in above if layout.has_value(rows[n]) and not layout.is_short(rows[n])]
+    if len(early) > 1 and options.names:
+        header_end = early[0] - 1
+    elif len(early) > 1 and options.skip_invalid:
+        voided = set(early)
+    elif len(early) > 1:
+        problem = f"is a header below {len(early)} data rows, which these options keep or skip"
+        names_option = format_names_option(rows[header_end], file_format.sample)
+        raise file_format.source.make_error(header_end, problem, names_option, SKIP_INVALID)
+    start = next((n for n in rows if n > header_end and is_data_like(n)), max(rows) + 1)
+    preamble = {n for n in rows if n <= header_end or (n < start and classify(n) != RowKind.DATA)}
+    return preamble - voided, voided
+
+
+def make_no_data_error(source: Source, sample: Sample) -> ValueError:
+    """Return the error for a file whose first rows have no data."""
+    row_number = max(sample.rows, default=1)
+    if "\0" in source.get_line(row_number):  # UTF-16 without a byte order mark is valid UTF-8.
+        encodings = [["--encoding", "utf-16-le"], ["--encoding", "utf-16-be"]]
+        return source.make_error(row_number, "has NUL characters", *encodings)
+    return source.make_error(
+        row_number,
+        "is not data, and no row above it is. The formats are numbers between commas, semicolons,"
+        " tabs, | or spaces; tuples, as in (20.5, 41); and pairs, as in t:20.5,rh:41",
+    )
+
+
+def make_row_error(
+    file_format: FileFormat, row_number: int, row: Row, options: Options
+) -> ValueError:
+    """Return the error for a row below the preamble that is neither data nor the header."""
+    source, _, _, is_pairs, sample, header, layout = file_format
+    kind, option = classify_row(row, layout), []
+    if kind is RowKind.OTHER_HEADER:
+        problem = f"has a column's name, so it may start a table that is not {header.names}"
+        return source.make_error(row_number, problem)
+    text_indices = [k for k in layout.numeric_indices if k < len(row) and is_text(row[k])]
+    if not row:
+        problem = "has no pair of the data" if is_pairs else "has an invalid quote or a NUL"
+    elif is_pairs and row[layout.width :]:
+        problem, option = "has names that most rows lack", ["--ignore", *row[layout.width :]]
+    elif any(row[layout.width :]):
+        problem = f"has {len(row)} cells, but the header has {layout.width} names"
+    elif text_indices or layout.has_caption(row):
+        k = 0 if layout.has_caption(row) else text_indices[0]
+        problem = f"has {row[k][:40]!r} in column {header.names[k]!r}, which is not a number"
+        is_other_valid = len(text_indices) == 1 and any(map(is_number, row))
+        option = ["--ignore", header.names[k]] * (is_other_valid and not layout.has_caption(row))
+    else:
+        problem = "has no number"
+    # The row may be the real header, if what precedes it is a title and a truncated row.
+    groups = find_candidates(sample, sample.data_rows.values())
+    if row_number in groups.get(0, {}) | groups.get(1, {}) and not (is_pairs or options.names):
+        option = option or format_names_option(row, sample)
+    return source.make_error(row_number, problem, option, SKIP_INVALID)
