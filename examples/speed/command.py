@@ -1,6 +1,6 @@
 """Measure the time and peak memory of from_csv.py on generated CSV files of several sizes.
 
-This requires Linux, and takes about half an hour.
+This requires Linux, pandas and scikit-learn, and takes about half an hour.
 """
 
 import os
@@ -13,10 +13,13 @@ from random import Random
 from typing import NamedTuple
 
 FROM_CSV_PATH = Path(__file__).resolve().parents[1] / "from_csv.py"
+BASELINE_PATH = Path(__file__).resolve().with_name("sklearn_command.py")
 
 # The sample, feature and class counts of each file. Each cell, with its comma, is 5 bytes.
 DATASET_SHAPES = [
     (150, 4, 3),
+    (6000, 16, 6),
+    (7000, 12, 14),
     (40_000, 50, 2),
     (390_000, 50, 2),
     (4_000_000, 2, 2),
@@ -26,23 +29,24 @@ LARGE_CPU_COUNT = 16
 
 
 class ResourceUsage(NamedTuple):
-    """The time and memory that one run of from_csv.py used."""
+    """The time and memory that one process used."""
 
     wall_seconds: float
     cpu_seconds: float
     peak_megabytes: float  # Resident memory. It includes the workers, which share the process.
 
 
-def measure_command(csv_path: Path, label_column: str, cpu_count: int) -> ResourceUsage:
-    """Run from_csv.py on csv_path, with Python reporting cpu_count CPUs to it.
+def measure_command(csv_path: Path, label_column: str, **variables: str) -> ResourceUsage:
+    """Run from_csv.py on csv_path, with these extra environment variables."""
+    arguments = FROM_CSV_PATH, csv_path.name, "--label", label_column
+    return measure_python(csv_path.parent, *arguments, **variables)
 
-    Raise CalledProcessError if the command fails.
-    """
-    command = [sys.executable, str(FROM_CSV_PATH), csv_path.name, "--label", label_column]
-    environment = os.environ | {"PYTHON_CPU_COUNT": str(cpu_count)}
-    start_time = time.perf_counter()
+
+def measure_python(directory: Path, *arguments: str | Path, **variables: str) -> ResourceUsage:
+    """Run Python in directory. Raise CalledProcessError if it fails."""
+    command, start_time = [sys.executable, *arguments], time.perf_counter()
     with subprocess.Popen(
-        command, cwd=csv_path.parent, env=environment, stdout=subprocess.DEVNULL
+        command, cwd=directory, env=os.environ | variables, stdout=subprocess.DEVNULL
     ) as process:
         _, wait_status, usage = os.wait4(process.pid, 0)
     wall_seconds = time.perf_counter() - start_time
@@ -64,18 +68,25 @@ def write_dataset(csv_path: Path, sample_count: int, feature_count: int, class_c
 
 
 def main() -> None:
-    """Print each file's resource usage with this machine's CPUs, and its memory with more CPUs."""
+    """Print each file's resource usage with this machine's CPUs, and its memory with more CPUs.
+
+    The last two columns are the wall time relative to the baseline's, and with the JIT compiler.
+    """
     print(
         "samples x features | classes | file MB | wall seconds | CPU seconds | peak MB"
-        f" | peak MB with {LARGE_CPU_COUNT} CPUs"
+        f" | peak MB with {LARGE_CPU_COUNT} CPUs | time / scikit-learn's | time with JIT / time"
     )
     with tempfile.TemporaryDirectory() as directory:
         csv_path = Path(directory, "data.csv")
         for sample_count, feature_count, class_count in DATASET_SHAPES:
             write_dataset(csv_path, sample_count, feature_count, class_count)
-            usage = measure_command(csv_path, "y", os.process_cpu_count() or 1)
-            large_usage = measure_command(csv_path, "y", LARGE_CPU_COUNT)
-            figures = csv_path.stat().st_size / 1e6, *usage, large_usage.peak_megabytes
+            usage = measure_command(csv_path, "y")
+            jit_usage = measure_command(csv_path, "y", PYTHON_JIT="1")
+            baseline = measure_python(csv_path.parent, BASELINE_PATH, csv_path, "y")
+            large_usage = measure_command(csv_path, "y", PYTHON_CPU_COUNT=str(LARGE_CPU_COUNT))
+            figures = [csv_path.stat().st_size / 1e6, *usage, large_usage.peak_megabytes]
+            figures.append(usage.wall_seconds / baseline.wall_seconds)
+            figures.append(jit_usage.wall_seconds / usage.wall_seconds)
             cells = (f"{figure:.3g}" for figure in figures)
             print(f"{sample_count} x {feature_count}", class_count, *cells, sep=" | ", flush=True)
 

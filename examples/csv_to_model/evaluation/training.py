@@ -13,6 +13,10 @@ from ..loading.dataset import Dataset
 from .worker_pool import WorkerPool
 from .worker_tasks import PairTask, fit_pair
 
+# With few models, scoring one fold before fitting the next would leave workers idle. With many,
+# fitting them all first would take too much memory.
+MAX_PREFETCHED_MODELS = 40
+
 
 def train_models(
     pool: WorkerPool, dataset: Dataset, folds: bytes, balance: bool
@@ -42,14 +46,14 @@ def train_models(
                 yield indices, [labels[i] for i in indices], target_counts
 
     task_count = sum(comb(len(classes), 2) for classes in training_classes.values())
-    results = pool.run_tasks("Training", fit_pair, dataset, generate_tasks(), task_count)
-    predictions, names = [""] * len(labels), dataset.feature_names
+    results = name_columns_in_errors(
+        pool.run_tasks("Training", fit_pair, dataset, generate_tasks(), task_count), dataset
+    )
+    if task_count <= MAX_PREFETCHED_MODELS:
+        results = iter(list(results))
+    predictions = [""] * len(labels)
     for held_out, classes in training_classes.items():
-        try:
-            models = list(islice(results, comb(len(classes), 2)))
-        except ValueError as error:  # fit identifies a feature only by its index.
-            message = re.sub(r"feature (\d+)", lambda k: f"column {names[int(k[1])]!r}", str(error))
-            raise ValueError(message) from None
+        models = list(islice(results, comb(len(classes), 2)))
         indices = array("I", (i for i, fold in enumerate(folds) if fold == held_out))
         if models and indices:
             fold_predictions = pool.predict_labels("Scoring a fold", dataset, models, indices)
@@ -58,3 +62,13 @@ def train_models(
         for i, prediction in zip(indices, fold_predictions, strict=True):
             predictions[i] = prediction
     return models, predictions
+
+
+def name_columns_in_errors(models: Iterator[Model], dataset: Dataset) -> Iterator[Model]:
+    """Yield models. In an error from fit, replace a feature's index with its column name."""
+    try:
+        yield from models
+    except ValueError as error:
+        names = dataset.feature_names
+        message = re.sub(r"feature (\d+)", lambda k: f"column {names[int(k[1])]!r}", str(error))
+        raise ValueError(message) from None

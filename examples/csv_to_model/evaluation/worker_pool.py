@@ -14,7 +14,7 @@ from math import ceil, comb
 from perceptron import Model
 
 from ..loading.dataset import Dataset
-from .worker_tasks import FastModel, Values, predict_batch
+from .worker_tasks import MAX_LIST_VALUES, FastModel, Values, predict_batch
 
 MIN_PARALLEL_SIZE = 30_000  # In values times classes. A smaller job does not repay worker startup.
 PREDICTION_BATCH_SIZE = 2000
@@ -40,6 +40,7 @@ def compute_worker_count(dataset: Dataset, file_bytes: int) -> int:
     main_bytes += point_count * (MAIN_POINT_BYTES + value_bytes)
     worker_bytes = INTERPRETER_BYTES + width * FEATURE_BYTES + model_bytes
     worker_bytes += sum(sizes[-2:]) * (WORKER_POINT_BYTES + value_bytes)
+    worker_bytes += 32 * min(MAX_LIST_VALUES, sum(sizes[-2:]) * width)
     budget = max(MIN_MEMORY_BUDGET, MEMORY_PER_FILE_BYTE * file_bytes) - main_bytes
     return max(1, min(os.process_cpu_count() or 1, int(budget // worker_bytes)))
 

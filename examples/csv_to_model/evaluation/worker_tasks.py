@@ -13,6 +13,8 @@ lazy from typing import Any
 from multiclass import predict_by_vote
 from perceptron import Model, fit
 
+MAX_LIST_VALUES = 500_000  # fit is faster on lists than on arrays, but a value takes 32 bytes.
+
 type Values = memoryview[float]
 type PairTask = tuple[Sequence[int], list[str], dict[str, int]]
 
@@ -45,7 +47,9 @@ class FastModel:
 def fit_pair(values: Values, width: int, task: PairTask) -> Model:
     """Fit a task's indices and labels of two classes, oversampled to its ratio of class counts."""
     indices, labels, target_counts = task
-    points = [array("d", values[i * width : (i + 1) * width].tolist()) for i in indices]
+    rows = (values[i * width : (i + 1) * width].tolist() for i in indices)
+    is_small = len(indices) * width <= MAX_LIST_VALUES
+    points = [row if is_small else array("d", row) for row in rows]
     sizes = Counter(labels)
     label, other = sorted(sizes, key=lambda label: sizes[label] / target_counts[label])
     extra_count = sizes[other] * target_counts[label] // target_counts[other] - sizes[label]

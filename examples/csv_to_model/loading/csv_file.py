@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import batched, zip_longest
+from itertools import batched, chain, zip_longest
 from typing import NamedTuple
 
 from .file_format import find_preamble, infer_format, make_row_error
@@ -35,7 +35,7 @@ class CsvFile(NamedTuple):
 
     def iterate_column(self, k: int) -> Iterator[str]:
         """Yield the cells of column k."""
-        return (*batch.split(CELL_SEPARATOR) for batch in self.batches[k])
+        return chain.from_iterable(batch.split(CELL_SEPARATOR) for batch in self.batches[k])
 
 
 def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> CsvFile:

@@ -6,12 +6,12 @@ score. So an uncertain column is reported as leaking.
 
 import re
 from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate, compress, filterfalse, groupby, pairwise
+from itertools import accumulate, compress, filterfalse, groupby, pairwise, starmap
 from math import isnan
-from operator import sub
-from statistics import median_low
+from operator import ne, sub
 
 MIN_VALUE_COUNT = 20  # Fewer values than this may follow a pattern by chance.
 MIN_SEGMENT_COUNT = 4
@@ -107,7 +107,7 @@ def are_unique_integers(values: Sequence[float]) -> bool:
 
 def count_changes(values: Iterable[float]) -> int:
     """Return the number of values that differ from their predecessor."""
-    return sum(1 for _ in groupby(values)) - 1
+    return sum(starmap(ne, pairwise(values)))
 
 
 def is_monotonic(all_series: Iterable[Series]) -> bool:
@@ -123,9 +123,10 @@ def is_monotonic(all_series: Iterable[Series]) -> bool:
 
 def has_constant_step(values: Sequence[float]) -> bool:
     """Return whether 75% of the steps are within 25% of their median, and that is not 0."""
-    steps = array("d", map(sub, values[1:], values[:-1], strict=True))
-    median = median_low(steps)
-    close_count = sum(abs(step - median) <= abs(median) / 4 for step in steps)
+    steps = sorted(map(sub, values[1:], values[:-1], strict=True))
+    median = steps[(len(steps) - 1) // 2]
+    low, high = median - abs(median) / 4, median + abs(median) / 4
+    close_count = bisect_right(steps, high) - bisect_left(steps, low)
     return median != 0 and close_count >= 0.75 * len(steps)
 
 

@@ -22,8 +22,9 @@ TUPLES = re.compile(rf'(?m)"[^"\n]*+"|(?<![^,\n]) *+(?:{TUPLE.pattern}[ \t]*+)++
 
 def remove_log_syntax(source: Source, options: Options) -> tuple[str, list[str]]:
     """Return the text of source without timestamps or brackets around values, and notes."""
-    text = MARKED_TIMESTAMP.sub("", source.text)
-    if has_bare_timestamps(source, "".join(islice(iterate_lines(text), MAX_SAMPLE_ROWS)), options):
+    text = MARKED_TIMESTAMP.sub("", source.text) if ":" in source.text else source.text
+    head = "".join(islice(iterate_lines(text), MAX_SAMPLE_ROWS))
+    if ":" in head and has_bare_timestamps(source, head, options):
         text = BARE_TIMESTAMP.sub("", text)
     plain_text = remove_brackets(text)
     notes = ["Removed the serial monitor's timestamp from the rows"] * (text != source.text)

@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 BOOLEANS = {"true": 1.0, "false": 0.0}
@@ -65,7 +64,9 @@ def is_text(cell: str) -> bool:
 
 def has_text(cells: Sequence[str]) -> bool:
     """Return whether is_text is true for any of cells."""
-    with suppress(ValueError):  # This is a fast path.
+    try:  # This is a fast path.
         if math.isfinite(sum(map(float, cells))) and "_" not in "".join(cells):
             return False
+    except ValueError:
+        pass
     return any(map(is_text, cells))

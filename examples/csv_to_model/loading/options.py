@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
 from ..hints import collapse_whitespace
+
+COMMENT_MARKER = re.compile(r"^#(?: +|(?=\D))")
 
 
 class Options(NamedTuple):
@@ -28,9 +31,10 @@ class Options(NamedTuple):
 
 def normalize_name(cell: str) -> str:
     """Return the column name in a header cell, without a comment marker or a trailing colon."""
-    return re.sub(r"^# +|^#(?=\D)", "", cell.strip()).rstrip(": ")
+    return COMMENT_MARKER.sub("", cell.strip()).rstrip(": ")
 
 
+@lru_cache(maxsize=2**16)
 def fold_name(cell: str) -> str:
     """Return a key that is equal for names that differ only in case, whitespace or normal form."""
     return normalize("NFC", normalize_name(collapse_whitespace(cell))).casefold()

@@ -21,6 +21,7 @@ PAIR = re.compile(
     re.VERBOSE,
 )
 PAIRS = re.compile(rf"(?:{PAIR.pattern})++", re.VERBOSE)
+DIGIT = re.compile(r"\d")
 PAIR_SAMPLE_SIZE = 100  # The names are inferred from this many lines.
 
 
@@ -43,7 +44,7 @@ def find_pair_names(text: str, options: Options) -> list[str]:
     counts = Counter(name for cells in sample for name in cells)
     other_lines = (line for line, cells in zip(lines, sample, strict=True) if not cells)
     max_count = max(counts.values(), default=0)
-    if not counts or max_count <= sum(bool(re.search(r"\d", line)) for line in other_lines):
+    if not counts or max_count <= sum(map(bool, map(DIGIT.search, other_lines))):
         return []
     # The first lines may be truncated, so the most frequent line gives the order.
     [(typical_names, _)] = Counter(map(tuple, filter(None, reversed(sample)))).most_common(1)

@@ -1,9 +1,10 @@
 """Concatenate the cells of several files, and match their columns by name."""
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise, repeat
-from statistics import mode
+from itertools import accumulate, chain, pairwise, repeat, starmap
+from operator import ne, or_, sub
 
 from .csv_file import CsvFile, parse_file
 from .file_format import SKIP_INVALID
@@ -82,9 +83,10 @@ class RawTable:
 
         If most rows are followed by a blank line, only a longer interruption starts one.
         """
-        steps = array("i", (after - before for before, after in pairwise(self.row_numbers)))
-        typical_step, files = mode(steps or [1]), pairwise(self.file_indices)
-        starts = (step > typical_step or a != b for step, (a, b) in zip(steps, files, strict=True))
+        steps = array("i", map(sub, self.row_numbers[1:], self.row_numbers[:-1], strict=True))
+        [(typical_step, _)] = Counter(steps or [1]).most_common(1)
+        is_new_file = starmap(ne, pairwise(self.file_indices))
+        starts = map(or_, map(typical_step.__lt__, steps), is_new_file, strict=True)
         return array("I", accumulate(starts, initial=0))
 
 

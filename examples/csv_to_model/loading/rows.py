@@ -47,7 +47,9 @@ class Layout(NamedTuple):
 
     def has_caption(self, row: Row) -> bool:
         """Return whether row starts with text, such as "Total", above or below numbers or dates."""
-        return self.starts_with_number and not NUMBER_START.match(row[0]) and is_text(row[0])
+        if not self.starts_with_number or row[0][:1].isdigit():
+            return False
+        return is_text(row[0]) and not NUMBER_START.match(row[0])
 
     def get_numeric_cells(self, row: Row) -> Row:
         """Return the cells that row has in the columns of numeric_indices."""
@@ -77,7 +79,10 @@ def classify_row(row: Row, layout: Layout) -> RowKind:
 
 def get_used_width(row: Sequence[str]) -> int:
     """Return the length of row without its trailing empty cells."""
-    return next((k for k in range(len(row), 0, -1) if row[k - 1]), 0)
+    width = len(row)
+    while width and not row[width - 1]:
+        width -= 1
+    return width
 
 
 def fold_row(row: Sequence[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .number_parser import NUMBER_START, has_text, is_missing, is_number, parse_cell
 from .options import Options, fold_name
-from .pairs import parse_pairs
+from .pairs import DIGIT, parse_pairs
 from .rows import DATE, Layout, NumberedRows, Row, RowKind, classify_row, get_used_width, parse_rows
 from .source import iterate_lines
 
@@ -90,5 +90,5 @@ def is_space_delimited(text: str, options: Options) -> bool:
         has_unit = parse_cell(line) and not (is_number(line) or options.names or options.label)
         return not has_unit and 2 * sum(bool(NUMBER_START.match(c)) for c in cells) >= len(cells)
 
-    lines = [line.strip() for line in iterate_lines(text) if re.search(r"\d", line)]
+    lines = [line.strip() for line in iterate_lines(text) if DIGIT.search(line)]
     return 2 * sum(map(is_spaced, lines)) > len(lines)

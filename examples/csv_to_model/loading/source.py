@@ -56,4 +56,4 @@ def normalize_text(text: str) -> str:
 
 def iterate_lines(text: str) -> Iterator[str]:
     """Yield each line with its newline. A list of them would use several times the memory."""
-    return (line[0] for line in re.finditer(r".++\n?|\n", text))
+    return map(re.Match.group, re.finditer(r".++\n?|\n", text))

@@ -1,4 +1,4 @@
-"""A row among the data that is not data is an error, which --skip-invalid resolves if it is safe."""
+"""An invalid row among the data is an error, which --skip-invalid resolves if that is safe."""
 
 from functools import partial
 

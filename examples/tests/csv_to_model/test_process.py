@@ -103,7 +103,8 @@ def test_signal_ends_a_long_run_without_traceback_or_files(signal_number, write_
 @requires_posix
 def test_many_cores_stay_within_the_memory_budget(write_files, tmp_path):
     write_files({"data.csv": format_dataset("abcd", *generate_clusters(12, 4, 60))})
-    assert 20 < measure_command(tmp_path / "data.csv", "fan", 256).peak_megabytes < 600
+    usage = measure_command(tmp_path / "data.csv", "fan", PYTHON_CPU_COUNT="256")
+    assert 20 < usage.peak_megabytes < 600
 
 
 def test_large_dataset_gets_fewer_workers(monkeypatch):
