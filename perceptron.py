@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT. Copyright (c) 2027 The perceptron authors.
 # The next line stops a host project's ruff from introducing syntax that MicroPython lacks.
 # ruff: noqa
-"""The perceptron of Li Hang's Statistical Learning Methods, chapter 2.
+"""The perceptron of Li Hang's Statistical Learning Methods (2nd edition, 2019), chapter 2.
 
 Textbook algorithms:  dot, gram_matrix, train_primal (Algorithm 2.1), train_dual (Algorithm 2.2)
 Choosers:             cyclic, first, worst, seeded, scripted
@@ -37,11 +37,13 @@ Invalid input, a missing value or an overflow raises TypeError or ValueError. A 
 modifies neither its arguments nor the model.
 
 The file imports nothing, and runs unchanged on CPython 3.8+, PyPy and MicroPython. To support
-minimal MicroPython builds, it has no f-string, no property, and no int literal above 2**30. The
-project's repository has a porting guide and test vectors in examples/porting/.
+minimal MicroPython builds, it has no f-string, no property, and no int literal above 2**30.
+
+For the shortest statement of both algorithms, read the 50-line listing under "Level 2" of the
+porting guide. That is examples/porting/README.md in the project's repository, beside test vectors.
 """
 
-__version__ = "4.0.0"
+__version__ = "5.0.0"
 __all__ = [
     "dot",
     "gram_matrix",
@@ -653,7 +655,10 @@ def _count_mistakes(margin: "MarginFunction", sample_count: int) -> int:
 
 
 class _StateAverage:
-    """The accumulator of the averaged perceptron (Freund and Schapire, 1999).
+    """The accumulator of the averaged perceptron.
+
+    It is from Freund and Schapire, "Large Margin Classification Using the Perceptron Algorithm"
+    (Machine Learning 37, 1999).
 
     A state is w + [b], or alpha + [b]. Its weight is its survival count: 1, plus the number of
     distinct points that the chooser found to have a positive margin in that state.
@@ -730,11 +735,12 @@ def _build_dual_model(
 
 # The tuples are named because a formatter that targets Python 3.14 removes the parentheses from
 # `except (A, B):`, which is a syntax error in older versions.
-_VALUE_OR_TYPE_ERRORS = ValueError, TypeError
+_COMPARISON_ERRORS = ValueError, TypeError, ArithmeticError  # The last is from a Decimal NaN.
 _OVERFLOW_OR_VALUE_ERRORS = OverflowError, ValueError
 
 _BUILTIN_TYPES = {int, float, bool, str, list, tuple}
-_COMPACT_TYPES = "bytes", "bytearray", "array"  # Points of these types use less memory than lists.
+# Points of these types use less memory than lists. MicroPython's array.array is named "array".
+_COMPACT_TYPES = "bytes", "bytearray", "array", "array.array"
 _NUMPY_TIME_KINDS, _NUMPY_RECORD_KIND = ("M", "m"), "V"  # Values of dtype.kind.
 
 
@@ -804,7 +810,8 @@ def _validate_options(
         _check_callable(on_step, "on_step")
     # These choosers are stateful. Each run uses a copy, so that concurrent runs can share one.
     if type(choose) in (seeded, scripted):
-        choose = choose.__class__(choose.argument)
+        chooser_type: Any = type(choose)
+        choose = chooser_type(choose.argument)
     return choose, _validate_eta(eta), _validate_non_negative_int(max_updates, "max_updates")
 
 
@@ -826,7 +833,7 @@ def _validate_label(label: "Any", reference: "Any", name: str, i: int) -> "Any":
     try:
         if label < reference or reference < label or label == reference:
             return label
-    except TypeError:
+    except _COMPARISON_ERRORS:
         pass
     raise _make_label_error(name, "sort together with %.60r" % (reference,), label, i)
 
@@ -837,7 +844,7 @@ def _encode_label(
     """Return y for label: +1 if it is classes[1], and -1 if it is classes[0]."""
     try:
         return 1 if classes.index(label) == 1 else -1
-    except _VALUE_OR_TYPE_ERRORS:
+    except _COMPARISON_ERRORS:
         raise _make_label_error(name, "be one of the classes (%r, %r)" % classes, label, i, hint)
 
 
@@ -845,7 +852,11 @@ def _make_label_error(
     name: str, requirement: str, label: object, i: "int | None", hint: str = ""
 ) -> ValueError:
     """Return the error for a label that violates requirement, or for a missing label."""
-    if label is None or _convert_to_builtin(label == label) is not True:  # NaN, NaT or pandas.NA
+    try:
+        is_missing = label is None or _convert_to_builtin(label == label) is not True
+    except ArithmeticError:  # A signaling NaN raises. A quiet NaN, NaT and pandas.NA are unequal.
+        is_missing = True
+    if is_missing:
         requirement, hint = "not be a missing value", ""
     return ValueError(_format_error(name, requirement, _convert_to_builtin(label), i) + hint)
 
@@ -872,7 +883,8 @@ def _validate_matrix(
     for i, source_row in enumerate(source):
         row = _validate_vector(source_row, name, len(rows[0]) if i else None, i)
         if rows is source:
-            if row is source_row or type(source_row).__name__ in uncopied_types:
+            # A type's repr is "<class 'name'>". Minimal MicroPython builds have no __name__.
+            if row is source_row or repr(type(source_row))[8:-2] in uncopied_types:
                 continue
             rows = list(rows[:i])
         rows.append(list(row) if is_iterator else row)  # An iterator may reuse one buffer.
@@ -1057,8 +1069,9 @@ __all__ += ["fit"]
 #   2. Run epochs until a work budget is spent, and update v on each point with a margin below 1.
 #   3. If mistakes remain, possibly refit with different scales or a larger initial covariance.
 #
-# The update is that of AROW (Crammer, Kulesza and Dredze, 2009), which maintains a Gaussian over
-# the weights, with mean v and a covariance matrix that acts as a learning rate per direction:
+# The update is that of AROW, from Crammer, Kulesza and Dredze, "Adaptive Regularization of Weight
+# Vectors" (NIPS 2009). AROW maintains a Gaussian over the weights, with mean v and a covariance
+# matrix that acts as a learning rate per direction:
 #
 #     hinge_loss      = 1 - y v.z
 #     direction       = covariance z
@@ -1089,7 +1102,7 @@ _NORM_PER_WEIGHT = 10  # v is rescaled to an L1 norm of this * d, so that learn'
 # Stage 3.
 _MIN_REFIT_STD = 0.25  # The minimum initial_std of a refit.
 _TOLERANCE_DIVISOR = 20  # Up to min(sample_count, d) / this mistakes are attributed to chance.
-_MIN_SPREAD_RATIO = 8  # A robust spread is used if the default one is this many times larger.
+_MIN_SPREAD_RATIO = 8  # A refit changes a spread only to one this many times smaller.
 _MAX_SPREAD_RATIO = 1e12  # Above this ratio, learn could overflow in float32.
 
 
@@ -1159,8 +1172,10 @@ def _refit_if_better(
         return _count_mistakes(lambda i: y[i] * _compute_affine(w, x[i], b), len(x))
 
     scales, d = model.scales, len(model.weights) + 1
-    robust_scales = [_estimate_robust_scale(k, subsample, scale) for k, scale in enumerate(scales)]
-    changed_count = sum(1 for robust, default in zip(robust_scales, scales) if robust != default)
+    refit_scales = [
+        _estimate_sentinel_robust_scale(k, subsample, scale) for k, scale in enumerate(scales)
+    ]
+    changed_count = sum(1 for new, default in zip(refit_scales, scales) if new != default)
     if changed_count == 0 and initial_std >= _MIN_REFIT_STD:
         return model
     mistake_count = count_training_mistakes(model)
@@ -1168,12 +1183,12 @@ def _refit_if_better(
     if mistake_count <= error_tolerance:
         return model
 
-    refit = _fit_with_scales(x, y, model.classes, robust_scales, max(initial_std, _MIN_REFIT_STD))
+    refit = _fit_with_scales(x, y, model.classes, refit_scales, max(initial_std, _MIN_REFIT_STD))
     # Under label noise a refit often wins by chance, and more often with each changed scale.
     if mistake_count <= 2 * count_training_mistakes(refit) + error_tolerance + changed_count / 2:
         return model
     refit.scales = [
-        _select_stored_scale(scales[k], robust_scales[k], wk, _NORM_PER_WEIGHT * d)
+        _select_stored_scale(scales[k], refit_scales[k], wk, _NORM_PER_WEIGHT * d)
         for k, wk in enumerate(refit.weights)
     ]
     return refit
@@ -1394,7 +1409,7 @@ def _estimate_scale(k: int, subsample: "Matrix", x: "Matrix") -> "Scale":
     return center, spread
 
 
-def _estimate_robust_scale(k: int, subsample: "Matrix", default_scale: "Scale") -> "Scale":
+def _estimate_sentinel_robust_scale(k: int, subsample: "Matrix", default_scale: "Scale") -> "Scale":
     """Return a scale from feature k's distinct values, among which a frequent sentinel counts once.
 
     Return default_scale instead, unless its spread is at least _MIN_SPREAD_RATIO times larger.
@@ -1413,13 +1428,13 @@ def _estimate_robust_scale(k: int, subsample: "Matrix", default_scale: "Scale") 
 
 
 def _select_stored_scale(
-    default_scale: "Scale", robust_scale: "Scale", weight: float, target_norm: float
+    default_scale: "Scale", refit_scale: "Scale", weight: float, target_norm: float
 ) -> "Scale":
     """Return the scale that learn will use for a feature with the given weight in a refit."""
-    (center, spread), (_, default_spread) = robust_scale, default_scale
-    if abs(weight) * default_spread <= target_norm:  # The refit did not rely on the robust scale.
+    (center, spread), (_, default_spread) = refit_scale, default_scale
+    if abs(weight) * default_spread <= target_norm:  # The refit did not rely on its own scale.
         return default_scale
-    # With the robust spread, learn would treat later, larger values as outliers. So approximate the
+    # With the refit's spread, learn would treat later, larger values as outliers. So approximate the
     # geometric mean of the two spreads. A square root would not be bit-identical across platforms.
     while 2 * spread < default_spread:
         spread, default_spread = 2 * spread, default_spread / 2

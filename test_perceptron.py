@@ -1,7 +1,7 @@
 """Tests that need only perceptron.py and pytest. They run on CPython 3.8+ and PyPy.
 
-Expected values come from the textbook, or from a derivation. The project's repository has more
-tests in examples/tests/, which use reference implementations and other interpreters.
+Expected values come from the textbook, a derivation, or the reference implementation in the
+project's examples/tests/oracle.py. That directory has more tests, also on other interpreters.
 """
 
 import contextlib
@@ -614,6 +614,17 @@ def test_model_classes_default_to_minus_one_and_one():
     assert Model([1], 0).classes == DualModel([[1]], [1], 0, dot).classes == (-1, 1)
 
 
+def test_model_rejects_descending_classes():
+    with pytest.raises(ValueError, match="classes must be two labels in ascending order"):
+        Model([1], 0, ("on", "off"))
+
+
+def test_model_rejects_negative_spread_but_accepts_zero():
+    assert Model([1], 0, scales=[(5, 0)]).scales == [(5, 0)]
+    with pytest.raises(ValueError, match="spread >= 0"):
+        Model([1], 0, scales=[(5, -1)])
+
+
 def test_model_constructors_copy_arguments():
     values, support = [1, 1], [[3, 3], [1, 1]]
     primal, dual = Model(values, 0), DualModel(support, values, 0, dot)
@@ -852,6 +863,13 @@ def test_learn_restores_held_out_accuracy_after_concept_drift():
 # ---- fit
 
 
+def test_fit_matches_reference_implementation():
+    """The expected values are oracle.fit's. They need the permutation, downdates and inflation."""
+    model = fit([[i * i % 7, i * 5 % 11] for i in range(13)], [0] * 6 + [1] * 7)
+    assert model.weights == pytest.approx([-3.0955227020826723, -2.848156082498212], rel=1e-9)
+    assert (model.bias, model.scales, model.updates) == (pytest.approx(30), [(2, 2), (5, 5)], 208)
+
+
 def test_fit_is_as_accurate_as_majority_class_baseline():
     points, labels = generate_imbalanced_dataset()
     baseline = labels.count(0) / len(labels)
@@ -861,7 +879,7 @@ def test_fit_is_as_accurate_as_majority_class_baseline():
 
 
 def test_fit_separates_classes_when_outlier_determines_default_spread():
-    """The default spread is 497, and the robust spread is 8. Their geometric mean is about 64."""
+    """The default spread is 497, and the refit's is 8. Their geometric mean is about 64."""
     model = fit([[1], [2], [3], [4], [500]], [0, 0, 1, 1, 1])
     assert (model.converged, model.scales) == (True, [(3, 64)])
 
@@ -1063,6 +1081,16 @@ def test_validate_dataset_rejects_invalid_input(points, labels, error_type, mess
         validate_dataset(points, labels)
 
 
+@pytest.mark.parametrize("function", [validate_dataset, train_primal, fit])
+@pytest.mark.parametrize("text", ["NaN", "sNaN"])
+@pytest.mark.parametrize("i", range(3))
+def test_decimal_nan_is_missing_label(function, text, i):
+    labels = [Decimal(0), Decimal(1)]
+    labels.insert(i, Decimal(text))
+    with pytest.raises(ValueError, match=re.escape(f"labels[{i}] must not be a missing value")):
+        function(X, labels)
+
+
 # ---- Error messages
 
 
@@ -1079,6 +1107,11 @@ def get_error_message(error_type, function, *arguments, **options):
     [
         ({"eta": 0}, "eta must be positive, got 0"),
         ({"max_updates": 2.5}, "max_updates must be a non-negative integer, got 2.5"),
+        ({"max_updates": -1}, "max_updates must be a non-negative integer, got -1"),
+        (
+            {"choose": lambda *_: None},
+            "choose must return an index while mistakes remain, got None",
+        ),
         ({"choose": lambda *_: 7}, "choose must return an index from 0 to 2, got 7"),
     ],
 )

@@ -146,7 +146,7 @@ def estimate_scale(feature):
     return center, 0
 
 
-def estimate_robust_scale(feature, default_scale):
+def estimate_sentinel_robust_scale(feature, default_scale):
     values = set(feature[:SUBSAMPLE_SIZE])
     center = compute_lower_median(values)
     deviations = sorted(abs(value - center) for value in values - {center})
@@ -156,9 +156,9 @@ def estimate_robust_scale(feature, default_scale):
     return (center, spread) if 8 <= default_scale[1] / spread <= 10**12 else default_scale
 
 
-def select_stored_scale(default_scale, robust_scale, weight, d):
-    (center, spread), (_, default_spread) = robust_scale, default_scale
-    if robust_scale == default_scale or abs(weight) * float(default_spread) <= 10 * d:
+def select_stored_scale(default_scale, refit_scale, weight, d):
+    (center, spread), (_, default_spread) = refit_scale, default_scale
+    if refit_scale == default_scale or abs(weight) * float(default_spread) <= 10 * d:
         return default_scale
     exponent = next(n for n in itertools.count() if 2 * 4**n * spread >= default_spread)
     return center, spread * 2**exponent
@@ -184,15 +184,15 @@ def fit(points, labels):
     initial_std, error_tolerance = (1 + Decimal(n) / 5) / d, Fraction(min(n, d), 20)
     w, b, updates, mistake_count = fit_with_scales(x, y, scales, initial_std)
 
-    robust_scales = list(map(estimate_robust_scale, features, scales, strict=True))
-    changed_count = sum(new != old for new, old in zip(robust_scales, scales, strict=True))
+    refit_scales = list(map(estimate_sentinel_robust_scale, features, scales, strict=True))
+    changed_count = sum(new != old for new, old in zip(refit_scales, scales, strict=True))
     if mistake_count > error_tolerance and (changed_count or initial_std < 0.25):
         refit_std = max(initial_std, Decimal("0.25"))
-        *refit, refit_mistake_count = fit_with_scales(x, y, robust_scales, refit_std)
+        *refit, refit_mistake_count = fit_with_scales(x, y, refit_scales, refit_std)
         tolerance = error_tolerance + Fraction(changed_count, 2)
         if is_refit_better(mistake_count, refit_mistake_count, tolerance):
             w, b, updates = refit
-            scales = list(map(select_stored_scale, scales, robust_scales, w, itertools.repeat(d)))
+            scales = list(map(select_stored_scale, scales, refit_scales, w, itertools.repeat(d)))
     return w, b, [tuple(map(float, scale)) for scale in scales], updates
 
 

@@ -18,7 +18,12 @@ MODULE_PATH = EXAMPLES_DIRECTORY.parent / "perceptron.py"
 SAVED_DIRECTORY = EXAMPLES_DIRECTORY / "tests" / "saved"
 
 FLOAT64_INTERPRETERS = ["python3.8", "pypy3", "micropython"]
-DEVICE_INTERPRETERS = ["micropython-32", "micropython-30", "micropython-small"]
+DEVICE_INTERPRETERS = [
+    "micropython-32",
+    "micropython-30",
+    "micropython-reduced",
+    "micropython-small",
+]
 TEXTBOOK_PROGRAM = """
 from perceptron import train_dual, train_primal
 for train in train_primal, train_dual:
@@ -34,7 +39,12 @@ def find_program(name):
     path = shutil.which(name)
     if path and run_process(".", path, "--version").returncode != COMMAND_NOT_FOUND:
         return path
-    (pytest.fail if os.environ.get("REQUIRE_INTERPRETERS") else pytest.skip)(f"no {name} on PATH")
+    skip_unless_required(f"no {name} on PATH")
+
+
+def skip_unless_required(reason):
+    """Skip the test because something is not installed, or fail it if everything must be."""
+    (pytest.fail if os.environ.get("REQUIRE_INTERPRETERS") else pytest.skip)(reason)
 
 
 def read_code_blocks(page_path, language_pattern):

@@ -116,6 +116,15 @@ print(train_primal(points, labels, best_effort=True, max_updates=4))
 
 model = fit([[98000 + 90 * i, i % 7] for i in range(50)], [i > 30 for i in range(50)])
 print(model.converged, model.predict([99000, 1]), model.learn([102000.0, 2], False))
+
+from array import array
+for convert in bytes, bytearray, lambda point: array("h", point):
+    points, labels = list(map(convert, [[3, 3], [4, 3], [1, 1]])), [1, 1, 0]
+    model = train_primal(points, labels)
+    print(model, train_dual(points, labels), model.learn(points[0], 0), model.decision(points[1]))
+    print(fit(points, labels).predict(points[0]), dot(points[0], points[1]), gram_matrix(points))
+    print(validate_dataset(points, labels)[0][0] is points[0])
+print(DualModel([[1, 2]], [3], 4, dot).weights, DualModel([[1]], [2], 0, quadratic).decision([3]))
 """
 
 SEEDED_PROGRAM = """
@@ -167,6 +176,14 @@ def test_module_matches_cpython_exactly_on_float64_interpreters(
 def test_public_api_matches_cpython_on_device_builds(interpreter, run_interpreter):
     output = run_interpreter(interpreter, "-c", PUBLIC_API_PROGRAM)
     assert output == get_expected_output("-c", PUBLIC_API_PROGRAM) != ""
+
+
+def test_seeded_matches_cpython_on_a_reduced_build(run_interpreter):
+    program = (
+        PROLOGUE + "print(train_primal([[3, 3], [4, 3], [1, 1]], [1, 1, 0], choose=seeded(1)))"
+    )
+    output = run_interpreter("micropython-reduced", "-c", program)
+    assert output == get_expected_output("-c", program) != ""
 
 
 def test_seeded_reports_that_it_requires_long_ints(run_interpreter):

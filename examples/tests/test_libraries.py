@@ -18,6 +18,7 @@ np, pd, pl, pa, sklearn = map(
     pytest.importorskip, ["numpy", "pandas", "polars", "pyarrow", "sklearn"]
 )
 
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Perceptron
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.multiclass import OneVsOneClassifier
@@ -217,6 +218,15 @@ def test_adapter_in_cross_val_score_gives_the_held_out_accuracy_of_fit(convert, 
         model = fit([points[i] for i in training_indices], [labels[i] for i in training_indices])
         expected.append(np.mean([model.predict(points[i]) == labels[i] for i in test_indices]))
     assert cross_val_score(adapter, convert(points), labels, cv=folds).tolist() == expected
+
+
+@pytest.mark.parametrize("method", ["predict", "decision_function"])
+def test_adapter_rejects_reordered_columns_and_use_before_fit(method, adapter):
+    frame = pd.DataFrame(POINTS, columns=["t", "rh"])
+    with pytest.raises(NotFittedError):
+        getattr(adapter, method)(frame)
+    with pytest.raises(ValueError, match="same order"):
+        getattr(adapter.fit(frame, LABELS), method)(frame[["rh", "t"]])
 
 
 def test_adapter_supports_a_scorer_that_uses_decision_values(adapter):

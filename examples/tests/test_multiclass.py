@@ -5,6 +5,7 @@ import math
 import random
 import re
 import sys
+from decimal import Decimal
 
 import pytest
 
@@ -117,3 +118,8 @@ def test_learn_modifies_no_model_if_it_raises(point, label, message):
     with pytest.raises(ValueError, match=re.escape(message)):
         classifier.learn(point, label)
     assert list(map(vars, classifier.models)) == expected_states
+
+
+def test_decimal_nan_label_is_rejected():
+    with pytest.raises(ValueError, match="must not be a missing value"):
+        OneVsOne([[1], [2], [3]], [Decimal(1), Decimal(2), Decimal("NaN")])

@@ -14,6 +14,9 @@ from tests.programs import (
     FLOAT64_INTERPRETERS,
     MODULE_PATH,
     TEXTBOOK_PROGRAM,
+    find_program,
+    run_process,
+    skip_unless_required,
 )
 
 REPLAY_PATH = Path(replay.__file__)
@@ -53,7 +56,15 @@ def test_replay_passes_every_case_with_float64(interpreter, run_interpreter):
 
 
 @pytest.mark.usefixtures("replay_copy")
-@pytest.mark.parametrize("interpreter", ["micropython-32", "micropython-30"])
+def test_replay_passes_every_case_on_pyodide(run_interpreter, tmp_path):
+    if run_process(tmp_path, find_program("node"), "-e", "require('pyodide')").returncode:
+        skip_unless_required("no pyodide in NODE_PATH")
+    script_path = Path(__file__).with_name("run_pyodide.cjs")
+    assert run_interpreter("node", script_path, tmp_path).startswith(FLOAT64_SUMMARY)
+
+
+@pytest.mark.usefixtures("replay_copy")
+@pytest.mark.parametrize("interpreter", ["micropython-32", "micropython-30", "micropython-reduced"])
 def test_replay_fits_documented_heap_with_mpy(interpreter, run_interpreter, compile_module):
     compile_module()
     for arguments in ["replay.py"], ["-c", "import replay; replay.main()"]:

@@ -16,11 +16,11 @@ FLOAT_GUARD_CASE_NAMES = {
     "fit-constant",
     "fit-nearly-constant",
     "fit-negative-constant",
-    "fit-barely-rounding",
-    "fit-spoilt-matrix",
-    "fit-idle-pass",
-    "fit-second-overflows",
-    "fit-closer-rounding",
+    "fit-rounding-tolerance",
+    "fit-indefinite-covariance",
+    "fit-epoch-without-update",
+    "refit-overflows",
+    "refit-rounding-tolerance",
 }
 
 
@@ -94,10 +94,10 @@ def test_oracle_passes_fit_vector(case):
 @pytest.mark.parametrize(
     "case_name, function_name, mutant",
     [
-        ("fit-second-attempt", "is_refit_better", lambda *_: False),
-        ("fit-second-not-better", "is_refit_better", lambda *_: True),
-        ("fit-second-attempt", "select_stored_scale", lambda default, robust, *_: robust),
-        ("fit-lower-median", "compute_lower_median", oracle.compute_upper_median),
+        ("refit-accepted", "is_refit_better", lambda *_: False),
+        ("refit-rejected", "is_refit_better", lambda *_: True),
+        ("refit-accepted", "select_stored_scale", lambda default, robust, *_: robust),
+        ("refit-lower-median", "compute_lower_median", oracle.compute_upper_median),
     ],
     ids=["never refits", "always refits", "stores robust scales", "uses upper median"],
 )
