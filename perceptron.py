@@ -1434,8 +1434,8 @@ def _select_stored_scale(
     (center, spread), (_, default_spread) = refit_scale, default_scale
     if abs(weight) * default_spread <= target_norm:  # The refit did not rely on its own scale.
         return default_scale
-    # With the refit's spread, learn would treat later, larger values as outliers. So approximate the
-    # geometric mean of the two spreads. A square root would not be bit-identical across platforms.
+    # With the refit's spread, learn would treat later, larger values as outliers. So approximate
+    # the spreads' geometric mean. A square root would not be bit-identical across platforms.
     while 2 * spread < default_spread:
         spread, default_spread = 2 * spread, default_spread / 2
     return center, spread

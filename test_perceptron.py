@@ -870,6 +870,11 @@ def test_fit_matches_reference_implementation():
     assert (model.bias, model.scales, model.updates) == (pytest.approx(30), [(2, 2), (5, 5)], 208)
 
 
+def test_fit_estimates_scales_from_all_parts_of_sorted_data():
+    """The expected scale is oracle.fit's. The first 200 points would give (100, 75)."""
+    assert fit([[i] for i in range(600)], [i >= 400 for i in range(600)]).scales == [(299, 225)]
+
+
 def test_fit_is_as_accurate_as_majority_class_baseline():
     points, labels = generate_imbalanced_dataset()
     baseline = labels.count(0) / len(labels)

@@ -1,7 +1,7 @@
 """The workloads in the heap table of boards.md run in their documented heap sizes.
 
 The tests of porting/ cover the module without its last section, and those of csv_to_model/ cover
-a generated model.py.
+the generated modules.
 """
 
 import shutil

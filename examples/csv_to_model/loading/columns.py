@@ -7,9 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..hints import format_hint
-from .file_format import SKIP_INVALID
 from .number_parser import BOOLEANS, is_missing, parse_cell, remove_grouping
-from .options import Options
+from .options import SKIP_INVALID, Options
 from .raw_table import RawTable
 
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")

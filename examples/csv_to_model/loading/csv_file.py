@@ -30,7 +30,7 @@ class CsvFile(NamedTuple):
     batches: list[list[str]]  # For each column.
     preamble_row_numbers: list[int]  # This includes the repeated headers.
     invalid_row_numbers: list[int]
-    invalid_labels: dict[str, int]  # The row number of an invalid row of each class of --label.
+    invalid_labels: dict[str, int]  # The row number of a skipped row of each class of --label.
     notes: list[str]
 
     def iterate_column(self, k: int) -> Iterator[str]:
@@ -67,7 +67,9 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
     if not row_numbers:
         raise source.make_error(max(file_format.sample.rows), "is not data, and no other row is")
 
-    column_index = ColumnIndex(header.names)
+    header_end, sample_rows = max(header.rows, default=0), file_format.sample.rows
+    below_header = {n: sample_rows[n] for n in sorted(preamble) if n > header_end}
+    skipped_rows, column_index = below_header | invalid_rows, ColumnIndex(header.names)
     label_indices = column_index.find_indices(options.label or "")
     return CsvFile(
         source,
@@ -77,9 +79,9 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
         set(file_format.sample.layout.numeric_indices),
         row_numbers,
         batches,
-        sorted({*preamble, *repeated_headers} - {max(header.rows, default=0)}),
+        sorted({*preamble, *repeated_headers} - {header_end}),
         list(invalid_rows),
-        find_classes(invalid_rows, label_indices[0], layout) if label_indices else {},
+        find_classes(skipped_rows, label_indices[0], layout) if label_indices else {},
         notes + ["Took the column names from the name:value pairs"] * file_format.is_pairs,
     )
 

@@ -8,6 +8,8 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
+from .header_inference import Header
+
 
 class FeatureRange(NamedTuple):
     """The minimum and maximum of a feature."""
@@ -36,6 +38,7 @@ class Dataset:
     file_indices: Sequence[int]  # Indices into paths.
     segment_indices: Sequence[int]
     groups: Sequence[str] = ()  # Each point's value in the column of --group, if there is one.
+    headers: Sequence[Header] = ()  # Of each file.
 
     def get_point(self, i: int) -> array[float]:
         """Return the values of point i."""

@@ -9,6 +9,7 @@ from operator import not_
 from ..hints import format_hint
 from .dataset import Dataset
 from .feature_selection import select_features
+from .header_inference import check_replaced_headers
 from .labels import check_classes, check_known_classes, normalize_label, read_groups, read_labels
 from .options import Options
 from .raw_table import Contents, RawTable
@@ -17,6 +18,7 @@ from .raw_table import Contents, RawTable
 def load_training_set(contents: Contents, options: Options) -> tuple[Dataset, list[str]]:
     """Return the Dataset of the training files, and notes on its columns and skipped rows."""
     table = RawTable(contents, options)
+    check_replaced_headers((file.header for file in table.files), options)
     labels, label_notes = read_labels(table, options)
     warnings = check_classes(table, labels, label_notes)
     dataset, notes = build_dataset(table, labels, options)
@@ -30,6 +32,7 @@ def load_test_set(
     """Return the Dataset of the test files, with the features of training, and notes."""
     options = options._replace(group=None, columns=training.feature_names, ignore=())
     table = RawTable(contents, options)
+    check_replaced_headers([*training.headers, *(file.header for file in table.files)], options)
     labels, label_notes = read_labels(table, options)
     check_known_classes(table, labels, training.class_indices)
     dataset, notes = build_dataset(table, labels, options)
@@ -72,6 +75,7 @@ def build_dataset(
         array("I", compress(table.file_indices, is_complete)),
         array("I", compress(segment_indices, is_complete)),
         list(compress(groups, is_complete)),
+        [file.header for file in table.files],
     )
     return dataset, [*notes, note]
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..hints import format_hint
 from .columns import Column, check_feature, check_separators, find_separators, parse_column
 from .leakage import detect_leakage, find_calendar_names
+from .log_syntax import BARE_TIMESTAMP
 from .number_parser import is_missing
 from .options import Options
 from .raw_table import RawTable
@@ -49,7 +50,7 @@ def select_features(
         column = parse_column(table, name)
         unit = next(iter(column.cells_by_unit), "")
         if not included:
-            if reason := detect_non_numeric(table, column):
+            if reason := detect_non_numeric(table, column, options):
                 notes.append(prefix + reason)
                 continue
             values = column.values
@@ -92,7 +93,7 @@ def describe_unnamed_columns(table: RawTable) -> list[str]:
     ]
 
 
-def detect_non_numeric(table: RawTable, column: Column) -> str:
+def detect_non_numeric(table: RawTable, column: Column, options: Options) -> str:
     """Return why column is not a named column of numbers, or "" if it is one.
 
     Raise ValueError if it is a first column of text that may hide a sensor's values.
@@ -116,7 +117,8 @@ def detect_non_numeric(table: RawTable, column: Column) -> str:
         matches = map(PREFIXED_NUMBER.search, table.iterate_column(name))
         if 2 * sum(map(bool, matches)) > cell_count:
             # With --names, a timestamp is removed even if the header has none.
-            has_time, names = DATE.match(example), table.files[0].header.names
+            has_time = BARE_TIMESTAMP.match(example) and not options.names
+            names = table.files[0].header.names
             hint = format_hint(["--names", *names] if has_time else [], ["--ignore", name])
             location = table.quote_cell(name, example)
             raise ValueError(f"{location}, which may be a prefix and a sensor's value{hint}")

@@ -12,14 +12,14 @@ from ..hints import collapse_whitespace, format_hint
 
 MAX_CLASSES = 40  # The number of models is quadratic in this.
 MAX_HINT_COUNT = 4
-NUMBER, WORD = re.compile(r"\d+(?:\.\d+)?"), re.compile(r"[^\W\d_]+")
+NUMBER, WORD = re.compile(r"[(\[]?\d+(?:\.\d+)?[)\]]?"), re.compile(r"[^\W\d_]+")
 
 
 class NamedPath(NamedTuple):
-    """A file, and whether its directory was the argument."""
+    """A file, and how its argument named it."""
 
     path: Path
-    is_from_directory: bool
+    depth: int  # 0 if the argument is the file, 1 if its directory, and 2 if the one above that.
 
     @property
     def directory(self) -> Path:
@@ -40,11 +40,12 @@ def assign_classes(
         classes = [normalize("NFC", name.strip()) for name in classes]
         labels = [select_class(file, classes) for file in training + test]
     else:
-        labels = [file.get_name(file.is_from_directory) for file in training + test]
+        labels = [file.get_name(file.depth > 0) for file in training + test]
         if len(set(labels[: len(training)])) == 1:  # As in off/log.csv and on/log.csv.
             labels = [file.get_name(of_directory=True) for file in training + test]
         if problem := find_ambiguity(training, labels[: len(training)]):
-            raise ValueError(problem + format_hint(*suggest_classes(training)))
+            hint = format_hint(*suggest_classes(training))
+            raise ValueError(f"{problem}. Pass one directory per class, or list the classes{hint}")
 
     counts = Counter(labels[: len(training)])
     if not 2 <= len(counts) <= MAX_CLASSES:
@@ -66,18 +67,26 @@ def assign_classes(
 
 def match_classes(file: NamedPath, classes: Collection[str]) -> list[str]:
     """Return the classes in the file's name, or else in its directory's, that no other contains."""
+    names = [file.path.stem, file.directory.name] + [file.directory.parent.name] * (file.depth > 1)
+    matches, *others = (find_classes_in(name, classes) for name in names)
+    if matches and matches[0].isdigit():  # It may instead number the recording, as in 0/1.csv.
+        return list(dict.fromkeys(matches + others[0]))
+    return next(filter(None, [matches, *others]), [])
 
-    def contains(text: str, name: str) -> bool:
-        before = r"(?<!\d)(?<!\d\.)" if name[:1].isdigit() else r"(?<![^\W\d_])"
-        after = r"(?!\.?\d)" if name[-1:].isdigit() else r"(?![^\W\d_])"
+
+def find_classes_in(text: str, classes: Collection[str]) -> list[str]:
+    """Return the classes that are whole words or numbers in text, except parts of the longest."""
+
+    def is_in_text(name: str) -> bool:
+        before = r"(?<!\d)(?<!\d\.)" if name[0].isdigit() else r"(?<![^\W\d_])"
+        # A final .2 may number the recording, as in gear1.2.csv.
+        after = r"(?!\d|\.\d++.)" if name[-1].isdigit() else r"(?![^\W\d_])"
         return bool(re.search(before + re.escape(name) + after, text, re.IGNORECASE))
 
-    for text in file.path.stem, file.directory.name:
-        text = collapse_whitespace(normalize("NFC", text))
-        if found := [name for name in dict.fromkeys(classes) if name and contains(text, name)]:
-            longest = max(found, key=len)
-            return [longest, *(name for name in found if name.lower() not in longest.lower())]
-    return []
+    text = collapse_whitespace(normalize("NFC", text))
+    found = [name for name in dict.fromkeys(classes) if name and is_in_text(name)]
+    longest = max(found, key=len, default="")
+    return [name for name in found if name == longest or name.lower() not in longest.lower()]
 
 
 def select_class(file: NamedPath, classes: Sequence[str]) -> str:
@@ -95,7 +104,7 @@ def find_ambiguity(files: list[NamedPath], labels: list[str]) -> str:
     stems = {label: NUMBER.sub("", label).strip(" _-").casefold() for label in labels}
     pairs = list(zip(files, labels, strict=True))
     parents = {f.directory.parent if y == f.directory.name else f.directory for f, y in pairs}
-    has_one_number = all(len(NUMBER.findall(label)) <= 1 for label in stems)
+    has_one_number = all(re.fullmatch(r"\D*\d+(\.\d+\D)?\D*", label) for label in stems)
     is_series = len(set(stems.values())) == len(parents) == 1 and has_one_number  # As in gear1.
     first_by_stem: dict[str, tuple[NamedPath, str]] = {}
     for file, label in pairs:
@@ -104,21 +113,24 @@ def find_ambiguity(files: list[NamedPath], labels: list[str]) -> str:
             return f"{other_file.path} and {file.path} may be one class or two"
     # As in off/monday.csv and on/monday.csv, or monday/off.csv and monday/on.csv.
     directories = {(f.directory, y) for f, y in pairs if y != f.get_name(of_directory=True)}
-    if len(directories) > len({directory for directory, _ in directories}) > 1:
-        return f"the class of {files[0].path} may be its name or its directory's"
+    is_nested = len({file.directory.parent for file in files if file.depth > 1}) > 1
+    if is_nested or len(directories) > len({directory for directory, _ in directories}) > 1:
+        return f"more than one name in {files[0].path} may be its class"
     return ""
 
 
 def suggest_classes(files: list[NamedPath]) -> list[list[str]]:
     """Return --classes options that give each of files exactly one class."""
-    by_directory = len({file.directory for file in files if file.is_from_directory}) > 1
+    by_directory = len({file.directory for file in files if file.depth}) > 1
     names = [file.get_name(by_directory) for file in files]
     all_words = [WORD.findall(name.casefold()) for name in names]
     spellings = {word.casefold(): word for name in reversed(names) for word in WORD.findall(name)}
     directory_names = {file.get_name(of_directory=True) for file in files}
     suggestions = [
-        *([] if by_directory else [directory_names]),
+        {file.directory.parent.name for file in files if file.depth > 1},
+        directory_names if not by_directory else set(),
         {re.sub(r"^[\W\d_]++|(?<![\W\d_])[\W\d_]++$", "", name) for name in names},
+        {re.sub(r"[ _.(-]*\d+\)?$", "", name) for name in names},
         *({spellings[w] for w in find_cover(word, all_words)} for word in all_words[0]),
     ]
     valid = [

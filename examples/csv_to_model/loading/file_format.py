@@ -5,16 +5,20 @@ from functools import partial
 from typing import NamedTuple
 
 from ..hints import format_hint
-from .header_inference import Header, find_candidates, find_header, format_names_option
+from .header_inference import (
+    Header,
+    find_candidates,
+    find_header,
+    format_names_option,
+    has_only_names,
+)
 from .leakage import has_leaking_name
 from .number_parser import is_number, is_text
-from .options import ColumnIndex, Options
+from .options import SKIP_INVALID, ColumnIndex, Options
 from .pairs import find_pair_names, parse_pair_rows
 from .rows import Layout, NumberedRows, Row, RowKind, classify_row, fold_row, parse_rows
 from .sample import Sample, read_sample, select_delimiter
 from .source import Source
-
-SKIP_INVALID = ["--skip-invalid"]
 
 
 class FileFormat(NamedTuple):
@@ -50,7 +54,7 @@ def infer_format(source: Source, text: str, options: Options, known: Sequence[st
 def build_layout(source: Source, sample: Sample, header: Header, options: Options) -> Layout:
     """Return the layout of sample, given its header. Raise ValueError for an invalid name."""
     names, index, layout = header.names, ColumnIndex(header.names), sample.layout
-    location = source.quote_row(max(header.rows, default=min(sample.data_rows)))
+    location = header.location or source.quote_row(min(sample.data_rows))
     for name in [*options.reserved_names, *options.columns]:
         if not index.find_indices(name):
             others = [n for k, n in enumerate(names) if n and k not in layout.numeric_indices]
@@ -89,6 +93,8 @@ def find_preamble(file_format: FileFormat, options: Options) -> tuple[set[int], 
         row = rows[row_number]
         if file_format.is_pairs:  # The first line may be truncated.
             return bool(row) and (row_number > min(rows) or classify(row_number) is RowKind.DATA)
+        if not row:  # Below a header, a line that cannot be split may be data.
+            return bool(file_format.header.rows)
         is_valid = classify(row_number) is RowKind.DATA
         return layout.has_value(row) if is_valid else classify(row_number) is RowKind.INVALID_DATA
 
@@ -147,5 +153,5 @@ def make_row_error(
     # The row may be the real header, if what precedes it is a title and a truncated row.
     groups = find_candidates(sample, sample.data_rows.values())
     if row_number in groups.get(0, {}) | groups.get(1, {}) and not (is_pairs or options.names):
-        option = option or format_names_option(row, sample)
+        option = option or format_names_option(row, sample) * has_only_names(row)
     return source.make_error(row_number, problem, option, SKIP_INVALID)

@@ -3,13 +3,22 @@
 import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
+from ..hints import format_hint
 from .number_parser import has_text, is_number
-from .options import Options, normalize_name
+from .options import SKIP_INVALID, Options, normalize_name
 from .pairs import parse_pairs
-from .rows import Row, RowKind, classify_row, fold_row, get_used_width, parse_rows
+from .rows import (
+    Row,
+    RowKind,
+    classify_row,
+    fold_row,
+    get_used_width,
+    is_interrupted_by,
+    parse_rows,
+)
 from .sample import Sample
 from .source import Source, iterate_lines
 
@@ -23,6 +32,7 @@ class Header(NamedTuple):
     names: list[str]  # A column without a name has "".
     rows: dict[int, Row]  # By row number.
     is_replaced: bool = False
+    location: str = ""  # The quoted last row, for a message.
 
 
 def find_header(
@@ -45,11 +55,13 @@ def find_header(
     candidates = select_candidates(groups, expected, options)
 
     if options.names and not any(has_names(row, options.names) for row in candidates.values()):
-        if len(options.names) not in find_widths(sample.data_rows.values()):
+        is_too_short = len(options.names) <= sample.layout.value_indices[-1]
+        if is_too_short or len(options.names) not in find_widths(sample.data_rows.values()):
             raise make_width_error(source, sample, "--names", options.names)
         # A row of both numbers and text is more probably invalid data than a header.
         replaced = {n: r for n, r in candidates.items() if has_only_names(r) or not has_text(r)}
-        return Header(list(map(normalize_name, options.names)), replaced, is_replaced=True)
+        location = source.quote_row(max(replaced, default=1))
+        return Header(list(map(normalize_name, options.names)), replaced, True, location)
     if not candidates:
         raise make_no_header_error(source, sample, known, options)
 
@@ -60,12 +72,13 @@ def find_header(
     row_numbers = row_numbers[-MAX_CANDIDATE_COUNT:]
     hints = [format_names_option(candidates[n], sample) for n in row_numbers]
     if len(row_numbers) > 1:  # They may also be titles above a truncated row and the header.
-        hints += [format_names_option(r, sample) for r in groups.get(1, {}).values()]
+        later_rows = filter(has_only_names, groups.get(1, {}).values())
+        hints += [format_names_option(row, sample) for row in later_rows]
         others = ", or ".join(map(source.quote_row, row_numbers[1:]))
         raise source.make_error(row_numbers[0], f"could be the header, as could {others}", *hints)
     if delimiter == " " and not options.names:
         raise source.make_error(row_number, "could be a header or any other sentence", *hints)
-    return Header(names, candidates)
+    return Header(names, candidates, False, source.quote_row(row_number))
 
 
 def find_widths(rows: Iterable[Row]) -> set[int]:
@@ -152,6 +165,27 @@ def format_names_option(row: Row, sample: Sample) -> list[str]:
     return ["--names", *names] if max(map(len, names)) <= MAX_NAME_LENGTH else []
 
 
+def check_replaced_headers(all_headers: Iterable[Header], options: Options) -> None:
+    """Raise ValueError if --names replaces a header that differs from another file's."""
+    headers = [header for header in all_headers if header.rows]
+    if not (first := next((header for header in headers if header.is_replaced), None)):
+        return
+
+    def get_rows(header: Header) -> set[tuple[str, ...]]:
+        rows = header.rows.values()
+        return {fold_row(options.names if is_interrupted_by(r, options.names) else r) for r in rows}
+
+    first_rows = get_rows(first)
+    for header in headers:
+        # Rows that share no name may be messages. Others have columns in a different order.
+        is_unrelated = {*row for row in get_rows(header)}.isdisjoint(chain(*first_rows))
+        if get_rows(header).isdisjoint(first_rows) and not (is_unrelated and options.skip_invalid):
+            raise ValueError(
+                f"{header.location}, differs from {first.location}, so --names cannot replace both"
+                f" as headers{format_hint(SKIP_INVALID * is_unrelated)}"
+            )
+
+
 def make_width_error(
     source: Source, sample: Sample, origin: str, names: Sequence[str]
 ) -> ValueError:
@@ -170,15 +204,18 @@ def make_no_header_error(
 ) -> ValueError:
     """Return the error for a file without a header of the data's width."""
     first_row_number = min(sample.data_rows)
-    # Placeholders would hide a name such as "time" in a row that could be the header. One name may
-    # be the header of numbers with a decimal comma.
-    min_width = 1 if is_number(source.get_line(first_row_number)) else 2
-    for row_number, row in reversed(sample.other_rows.items()):
-        name_count = get_used_width(re.split("[,;|\t]", ",".join(row)))
-        if row_number < first_row_number and name_count >= min_width and has_only_names(row):
+    first_row, first_option = sample.rows[first_row_number], []
+    above = [n for n, r in sample.other_rows.items() if n < first_row_number and has_only_names(r)]
+    for row_number in reversed(above):  # Placeholders would hide a name such as "time" in a header.
+        row = sample.rows[row_number]
+        if get_used_width(re.split("[,;|\t]", ",".join(row))) > 1:
             return make_width_error(source, sample, source.quote_row(row_number) + ",", row)
+    if above and is_number(source.get_line(first_row_number)):  # Its comma may be decimal.
+        first_option = ["--names", sample.rows[above[-1]][0]]
+    elif has_text(first_row) and options.label is None and not known:  # As in name,410,435.
+        first_option = format_names_option(first_row, sample)
 
-    width = max(get_used_width(r) for r in sample.data_rows.values() if len(r) <= sample.width)
+    width = min(sample.width, max(map(get_used_width, sample.data_rows.values())))
     names = list(known) if len(known) == width else [f"x{k + 1}" for k in range(width)]
     if options.label is not None and not has_names(names, [options.label]):
         text_indices = set(range(width)).difference(sample.layout.value_indices)
@@ -189,4 +226,4 @@ def make_no_header_error(
         return source.make_error(
             first_row_number, f"{problem}; --names must give one name per cell"
         )
-    return source.make_error(first_row_number, problem, ["--names", *names])
+    return source.make_error(first_row_number, problem, first_option, ["--names", *names])

@@ -53,7 +53,7 @@ def expand_paths(paths: Sequence[Path]) -> tuple[dict[Path, NamedPath], list[str
             if key in files and os.path.abspath(files[key].path) != os.path.abspath(file):
                 notes.append(f"Skipped {file}, which is the same file as {files[key].path}")
             elif is_directory or key not in files:
-                files[key] = NamedPath(file, is_directory)
+                files[key] = NamedPath(file, len(file.parts) - len(path.parts))
     return files, notes
 
 

@@ -12,7 +12,7 @@ from .source import Source, iterate_lines
 
 # A time of day, with an optional date and fraction. Python's logging puts a comma before that.
 TIME = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d++|,\d{3}(?=[] ]))?+Z?"
-MARKED_TIMESTAMP = re.compile(rf"(?m)^(?:{TIME} -?>|\[{TIME}\](?![^ \n])) ?")
+MARKED_TIMESTAMP = re.compile(rf"(?m)^(?:{TIME} ?-?>|\[{TIME}\](?![,;|\t])) ?")
 BARE_TIMESTAMP = re.compile(rf"(?m)^{TIME}([ ,;|\t])")  # It may instead be a cell of the data.
 
 # A tuple or list of two or more items, and a series of them that replaces cells outside quotes.

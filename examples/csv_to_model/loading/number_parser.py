@@ -13,7 +13,7 @@ GROUPED_DECIMAL = re.compile(r"[-+]?\d{1,3}([,.])\d{3}(\1\d{3})*(?!\1)[,.]\d+") 
 NUMBER_START = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d")
 NUMBER_AND_UNIT = re.compile(
     rf"({NUMBER_START.pattern}[\d.,]*+(?<=\d)(?:[eE][-+]?\d++)?+)"
-    r"""[^\S\t]*+([^-+\d.,:;|\t)\]}"'][^,;|\t]*+)"""
+    r"""[^\S\t]*+([^-+\d.,:;|\t)\]}"'][^,;|\t]*+|[;|])"""  # A line may end in a terminator.
 )
 
 

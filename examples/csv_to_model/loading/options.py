@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from ..hints import collapse_whitespace
 
+SKIP_INVALID = ["--skip-invalid"]  # The option, for a hint.
 COMMENT_MARKER = re.compile(r"^#(?: +|(?=\D))")
 
 

@@ -44,6 +44,8 @@ def find_pair_names(text: str, options: Options) -> list[str]:
     counts = Counter(name for cells in sample for name in cells)
     other_lines = (line for line, cells in zip(lines, sample, strict=True) if not cells)
     max_count = max(counts.values(), default=0)
+    if max_count == 1 and sum(map(bool, sample)) > 1:  # No name recurs, so these are messages.
+        return []
     if not counts or max_count <= sum(map(bool, map(DIGIT.search, other_lines))):
         return []
     # The first lines may be truncated, so the most frequent line gives the order.

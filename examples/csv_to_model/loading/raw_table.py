@@ -7,7 +7,6 @@ from itertools import accumulate, chain, pairwise, repeat, starmap
 from operator import ne, or_, sub
 
 from .csv_file import CsvFile, parse_file
-from .file_format import SKIP_INVALID
 from .input_files import InputFile
 from .options import ColumnIndex, Options, fold_name
 from .rows import fold_row
@@ -30,7 +29,6 @@ class RawTable:
             self.row_numbers += csv_file.row_numbers
             self.file_indices += array("I", [len(self.files)]) * len(csv_file.row_numbers)
             self.files.append(csv_file)
-        check_replaced_headers(self.files, options)
         # A name is spelled as in the first file that has it.
         self.names: list[str] = []
         keys: set[str] = set()
@@ -88,21 +86,3 @@ class RawTable:
         is_new_file = starmap(ne, pairwise(self.file_indices))
         starts = map(or_, map(typical_step.__lt__, steps), is_new_file, strict=True)
         return array("I", accumulate(starts, initial=0))
-
-
-def check_replaced_headers(files: list[CsvFile], options: Options) -> None:
-    """Raise ValueError if --names replaces a header that differs from another file's."""
-    files = [file for file in files if file.header.rows]
-    if not (first := next((file for file in files if file.header.is_replaced), None)):
-        return
-    first_rows = set(map(fold_row, first.header.rows.values()))
-    for file in files:
-        rows = set(map(fold_row, file.header.rows.values()))
-        # Rows that share no name may be messages. Others have columns in a different order.
-        is_unrelated = {*row for row in rows}.isdisjoint(chain(*first_rows))
-        if rows.isdisjoint(first_rows) and not (is_unrelated and options.skip_invalid):
-            other_row = first.source.quote_row(max(first.header.rows))
-            problem = f"differs from {other_row}, so --names cannot replace both as headers"
-            raise file.source.make_error(
-                max(file.header.rows), problem, SKIP_INVALID * is_unrelated
-            )

@@ -10,8 +10,12 @@ from .number_parser import NUMBER_START, has_text, is_missing, is_text, parse_ce
 from .options import fold_name
 from .source import iterate_lines
 
-# The start of a date or a time of day. The lookahead excludes MAC addresses.
-DATE = re.compile(r"(?:\d{1,4}([-/.])\w{1,3}\1\d{1,4}|\d++:\d\d(?::\d\d)?+)(?![-:a-fA-F\d])")
+# The start of a date or a time of day, possibly after a word such as "Jan". The lookahead excludes
+# MAC addresses.
+DATE = re.compile(
+    r"(?:[^\W\d].{0,20}? )?"
+    r"(?:\d{1,4}([-/.])\w{1,3}\1\d{1,4}|\d++:\d\d(?::\d\d)?+)(?![-:a-fA-F\d])"
+)
 
 type Row = list[str]  # It is empty for a line that cannot be split into cells.
 type NumberedRows = Iterator[tuple[int, Row]]  # Each row follows its row number.
@@ -49,7 +53,7 @@ class Layout(NamedTuple):
         """Return whether row starts with text, such as "Total", above or below numbers or dates."""
         if not self.starts_with_number or row[0][:1].isdigit():
             return False
-        return is_text(row[0]) and not NUMBER_START.match(row[0])
+        return is_text(row[0]) and not (NUMBER_START.match(row[0]) or DATE.match(row[0]))
 
     def get_numeric_cells(self, row: Row) -> Row:
         """Return the cells that row has in the columns of numeric_indices."""
@@ -72,9 +76,20 @@ def classify_row(row: Row, layout: Layout) -> RowKind:
             return RowKind.DATA
     if (keys := fold_row(row)) in map(fold_row, layout.headers):
         return RowKind.HEADER
+    if any(is_interrupted_by(row, header) for header in layout.headers):
+        return RowKind.TEXT
     if not layout.name_keys.isdisjoint(keys):
         return RowKind.OTHER_HEADER
     return RowKind.INVALID_DATA if layout.has_value(row) and not is_short else RowKind.TEXT
+
+
+def is_interrupted_by(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Return whether row is header after a partial row or noise, as when a device is reset."""
+    keys, header_keys = fold_row(row), fold_row(header)
+    start = len(keys) - len(header_keys)
+    if start < 0 or keys[start + 1 :] != header_keys[1:] or has_text(keys[:start]):
+        return False
+    return bool(header_keys) and keys[start].endswith(header_keys[0])
 
 
 def get_used_width(row: Sequence[str]) -> int:

@@ -28,11 +28,12 @@ class Sample(NamedTuple):
 
 def read_first_rows(all_rows: NumberedRows) -> dict[int, Row]:
     """Return as many of all_rows as a sample may have, by row number."""
-    rows, cell_count = {}, 0
-    for row_number, row in islice(all_rows, MAX_SAMPLE_ROWS):
+    rows, value_row_count, cell_count = {}, 0, 0
+    for row_number, row in all_rows:
         rows[row_number] = row
-        cell_count += min(len(row), MAX_SAMPLE_CELLS // 10)  # Allow 10 rows of any width.
-        if cell_count > MAX_SAMPLE_CELLS:
+        value_row_count += any(map(parse_cell, row))
+        cell_count += min(len(row) or 1, MAX_SAMPLE_CELLS // 10)  # Allow 10 rows of any width.
+        if value_row_count == MAX_SAMPLE_ROWS or cell_count > MAX_SAMPLE_CELLS:
             break
     return rows
 
@@ -44,7 +45,10 @@ def read_sample(all_rows: NumberedRows) -> Sample:
     widths = Counter(map(len, value_rows.values()))
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     columns = list(zip(*(row for row in value_rows.values() if len(row) == width), strict=True))
-    value_indices = [k for k, cells in enumerate(columns) if is_column_of(cells, parse_cell)]
+    counts = [sum(map(bool, map(parse_cell, cells))) for cells in columns]
+    min_count = max(counts, default=0) / 2  # A sparse column, such as of remarks, proves nothing.
+    dense_indices = [k for k, count in enumerate(counts) if count >= min_count]
+    value_indices = [k for k in dense_indices if is_column_of(columns[k], parse_cell)]
     if not value_indices:
         return Sample(rows, Layout(0, [], [], False), 0, {}, rows)
     numeric_indices = [k for k in value_indices if is_column_of(columns[k], is_number)]
@@ -66,6 +70,9 @@ def select_delimiter(text: str, options: Options) -> str:
     head = "".join(islice(filter(str.strip, iterate_lines(text)), MAX_SAMPLE_ROWS))
     if " " in head and len(options.names) != 1 and is_space_delimited(head, options):
         return " "
+    if len(options.names) == 1 and fold_name(options.names[0]) in map(fold_name, head.split("\n")):
+        if is_column_of(head.split(), is_number):  # Under that header, a comma is decimal.
+            return ";"
 
     def rank_delimiter(delimiter: str) -> tuple[bool, int, bool]:
         rows = read_first_rows(parse_rows(head, delimiter)).values()

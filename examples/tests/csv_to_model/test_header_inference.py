@@ -1,5 +1,6 @@
 """The header is found from the structure of a file, and never shifts or renames a column."""
 
+import re
 from functools import partial
 
 import pytest
@@ -114,7 +115,6 @@ def test_placeholders_include_the_label(convert_csv):
         ("millis,t,rh\n", '"1000","{}","{}","1010"', 4, 3),
         ("time,t,rh\n", "14:00:00.123 -> {},{}", 2, 3),
         ("t,rh,\n", "1000,{},{}", 3, 2),
-        ("t\n", "{1},5", 2, 1),
     ],
 )
 def test_header_of_another_width_is_rejected_without_placeholders(
@@ -126,6 +126,33 @@ def test_header_of_another_width_is_rejected_without_placeholders(
     assert "--names" in result.stderr and not parse_hints(result.stderr)
 
 
+def test_one_column_with_decimal_commas_offers_its_name(convert_logs):
+    result = paste_hint(partial(convert_logs, "t\n", "{1},5"), "--names t")
+    assert_model_equals_fit(result, ["t"], [[rh + 0.5] for _, rh in ALL_POINTS], ALL_LABELS)
+
+
+def test_first_row_with_text_is_offered_as_the_header(convert_logs):
+    run = partial(convert_logs, "name,410,435\n", "s,{},{}")
+    result = paste_hint(run, "--names name 410 435")
+    assert_model_equals_fit(result, ["410", "435"], ALL_POINTS, ALL_LABELS)
+
+
+def test_sparse_cells_beside_the_table_do_not_change_its_width(convert_logs):
+    result = convert_logs("t,rh,,\n", "{},{},,", message="nan,nan,mean,42\n")
+    assert_model_equals_fit(result, *CLEAN_LOGS)
+
+
+def test_data_is_found_below_many_missing_values(run_cli, write_files):
+    files = {"off.csv": "t\n" + "nan\n" * 400 + "1\n2\n2\n" * 200, "on.csv": "t\n1\n7\n"}
+    assert "all 602 rows" in run_cli(*write_files(files)).stdout
+
+
+def test_names_option_compares_the_headers_of_test_files(convert_logs, write_files):
+    later = write_files({"later/on.csv": "rh,t\n70,30\n"})
+    result = convert_logs("t,rh\n", "{},{}", "--names", "a", "b", "--test", *later)
+    assert_rejected(result, "'rh,t', differs from row 1 of off.csv")
+
+
 def test_unquoted_row_numbers_need_a_name(convert_csv):
     content = prepend_column(None, lambda i: i + 1)
     assert_rejected(convert_csv(content), "has 4 cells")
@@ -133,7 +160,9 @@ def test_unquoted_row_numbers_need_a_name(convert_csv):
     assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)
 
 
-@pytest.mark.parametrize("preamble", ["", "temperature,humidity\n", "time,t,rh\n", "a,b\nc,d\n"])
+@pytest.mark.parametrize(
+    "preamble", ["", "temperature,humidity\n", "time,t,rh\n", "a,b\nc,d\n", "\x01{i}\xe0t,rh\n"]
+)
 def test_last_names_option_replaces_a_header(preamble, convert_logs):
     result = convert_logs(preamble, "{},{}", "--names", "u", "--names", "t", "rh")
     assert_model_equals_fit(result, *CLEAN_LOGS)
@@ -198,7 +227,9 @@ def test_rows_may_omit_a_last_column_of_text(short_count, run_cli, write_files):
 
 
 def test_trailing_semicolon_does_not_make_commas_decimal(convert_logs):
-    assert "Used 'x'\n" in convert_logs("x,y;\n", "{1},{1};").stdout
+    run = partial(convert_logs, "t,rh\n", "{1},{1};")
+    assert re.search("Used 't'\n.*; pass --columns t rh\n", run().stdout)
+    assert "Used 't', 'rh'\n" in run("--columns", "t", "rh").stdout
 
 
 @pytest.mark.parametrize("other_labels", ["walk run", "1 2"])

@@ -103,6 +103,11 @@ NUMBERED_FILES = " ".join(f"{label}{n}" for label in ("off", "on") for n in rang
         ("s1_off_1 s1_on_1 s2_off_1", "", "off on off"),
         ("sit_down1 sit_down2 sit_up1 lie_down1", "", "sit_down sit_down sit_up lie_down"),
         ("logs/100_on_left logs/monday_off logs/monday_on", "logs", "on off on"),
+        ("gear1.1 gear1.2 gear2.1", "", "gear1 gear1 gear2"),
+        ("0.1 0.2 1.0", "", "0 0 1"),
+        ("50hz_1 50hz_2 60hz_1", "", "50hz 50hz 60hz"),
+        ("run run(1) walk walk(1)", "", "run run walk walk"),
+        ("off/june/a off/may/a on/june/a", "off on", "off off on"),
         ("logs/off logs/on", "logs", "off on"),
         (NUMBERED_FILES, "", "off " * 21 + "on " * 21),
     ],
@@ -147,11 +152,18 @@ def test_classes_option_matches_whole_words_and_numbers(paths, classes, labels, 
     assert_labels(convert_paths(paths, "", "--classes", *classes.split()), labels)
 
 
-@pytest.mark.parametrize("path, matches", [("monday", "[]"), ("on_off", "['off', 'on']")])
+@pytest.mark.parametrize("path, matches", [("monday", "[]"), ("on_off", "['on', 'off']")])
 def test_classes_option_requires_one_class_per_file(path, matches, convert_paths):
     result = convert_paths(f"logs/on logs/off logs/{path}", "", "--classes", "on", "off")
     assert_rejected(result, f"{path}.csv or its directory must be named for one of the classes")
     assert result.stderr.endswith(f"got {matches}\n")
+
+
+def test_number_in_a_file_name_does_not_override_its_directory(convert_paths):
+    run = partial(convert_paths, "0/1 0/2 1/1 1/2")
+    assert ["--classes", "0", "1"] not in parse_hints(run("").stderr)
+    assert_rejected(run("", "--classes", "0", "1"), "got ['1', '0']")
+    assert_labels(run("0 1"), "0 0 1 1")
 
 
 def test_too_many_numbered_files_name_the_classes_option(convert_paths):

@@ -50,7 +50,7 @@ def test_message_is_not_a_class(message, convert_csv):
 
 
 @pytest.mark.parametrize("options", [[], ["--ignore", "time"], ["--columns", "t", "rh"]])
-@pytest.mark.parametrize("time", ["12:00:00", "2027-01-07", "1000"])
+@pytest.mark.parametrize("time", ["12:00:00", "2027-01-07", "Jan 5 14:00:00", "1000"])
 @pytest.mark.parametrize("row", ["Total,410,820", "Battery,3300,0", "#12:00:09,-127,0"])
 def test_caption_in_a_time_column_is_not_data(row, time, options, convert_logs):
     run = partial(convert_logs, "time,t,rh\n", time + ",{},{}", *options, message=row + "\n")
@@ -60,6 +60,13 @@ def test_caption_in_a_time_column_is_not_data(row, time, options, convert_logs):
 
 def test_invalid_row_directly_below_the_header_is_not_preamble(convert_logs):
     run = partial(convert_logs, "t,rh\novf,41\n", "{},{}")
+    assert parse_hints(run().stderr) == [["--skip-invalid"]]
+    assert_model_equals_fit(paste_hint(run, "--skip-invalid"), *CLEAN_LOGS)
+
+
+@pytest.mark.parametrize("line", ["20.t,rh", "20.5,4t,rh", "\x01\xe0t,rh"])
+def test_header_after_a_reset_within_a_line_can_be_skipped(line, convert_logs):
+    run = partial(convert_logs, "t,rh\n", "{},{}", message=line + "\n")
     assert_model_equals_fit(paste_hint(run, "--skip-invalid"), *CLEAN_LOGS)
 
 
@@ -90,6 +97,13 @@ def test_skipping_half_of_the_rows_or_a_class_is_rejected(rows, message, convert
     result = convert_csv(CLEAN_CSV + rows, "--skip-invalid")
     assert_rejected(result, message)
     assert "--skip-invalid" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "row, message", [("ovf,ovf,hot", "row of the class 'hot'"), ("20,41,hot\0", "or a NUL; pass")]
+)
+def test_class_directly_below_the_header_is_not_preamble(row, message, convert_csv):
+    assert_rejected(convert_csv(CLEAN_CSV.replace("fan\n", "fan\n" + f"{row}\n" * 9)), message)
 
 
 def test_skipping_just_under_half_of_the_rows_is_accepted(convert_csv):

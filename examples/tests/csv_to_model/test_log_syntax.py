@@ -9,6 +9,7 @@ from tests.csv_to_model.helpers import (
     assert_model_equals_fit,
     assert_rejected,
     load_module,
+    parse_hints,
     paste_hint,
 )
 
@@ -18,7 +19,8 @@ PREFIXES = [
     "14:02:01.123 ",
     "9:02:01 ",
     "[2027-01-05 14:02:01.123] ",
-    "[14:02:01] ",
+    "[14:02:01]",
+    "14:02:01> ",
     "2027-01-05T14:02:01 ",
     "2027-01-05 14:02:01,123 ",
     "14:02:01.123\t",
@@ -76,3 +78,12 @@ def test_other_prefix_that_hides_a_sensor_is_rejected(prefix, convert_logs):
     run = partial(convert_logs, "t,rh\n", prefix + "{},{}")
     assert_rejected(run(), f"has '{prefix}20.5' in column 't'")
     assert "Used 'rh'\n" in paste_hint(run, "--ignore t").stdout
+
+
+def test_hidden_sensor_error_does_not_offer_the_passed_names(convert_logs):
+    result = convert_logs("t,rh\n", "14:02:01 rx {},{}", "--names", "t", "rh")
+    assert parse_hints(result.stderr) == [["--ignore", "t"]]
+
+
+def test_prefix_that_differs_in_each_line_is_not_the_name_of_a_pair(convert_logs):
+    assert_rejected(convert_logs("t\n", "I ({1}) main: {0}"), "is not data")
