@@ -72,11 +72,12 @@ def load_datasets(arguments: argparse.Namespace) -> tuple[Dataset, Dataset | Non
     """Print how the files were read. Return the training set, any test set, and the bytes read."""
     options = Options(**{name: getattr(arguments, name) for name in Options._fields})
     files, test_files, file_notes = find_input_files(arguments.data, arguments.test, options)
-    contents, test = read_files(files + test_files), None
+    contents = read_files(files + test_files)
     file_bytes = sum(map(len, contents.values()))
     # Each file's bytes are freed as soon as they are decoded.
     training, notes = load_training_set(((f, contents.pop(f)) for f in files), options)
     print(*file_notes, *notes, sep="\n", flush=True)
+    test = None
     if test_files:
         test, notes = load_test_set(contents.items(), options, training)
         print(*notes, sep="\n")

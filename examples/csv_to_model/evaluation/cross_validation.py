@@ -54,7 +54,7 @@ def assign_folds(dataset: Dataset) -> Folds:
 
     parts = [f"{method} of {', '.join(labels)}" for method, labels in classes_by_method.items()]
     description = "; ".join(parts) if len(parts) > 1 else method
-    return Folds(bytes(folds), description, description == FILES)
+    return Folds(bytes(folds), description, classes_by_method.keys() == {FILES})
 
 
 def assign_group_folds(groups: Sequence[str], labels: Sequence[str]) -> bytes:

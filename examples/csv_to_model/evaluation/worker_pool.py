@@ -90,8 +90,7 @@ class WorkerPool:
         """Return the label that models vote for at each of indices; by default, at all."""
         indices = indices or range(len(dataset.labels))
         batches = batched(indices, PREDICTION_BATCH_SIZE, strict=False)
-        max_values = [max(map(abs, feature_range)) for feature_range in dataset.ranges]
-        fast_models = [FastModel(model, max_values) for model in models]
+        fast_models = [FastModel(model, dataset.max_magnitudes) for model in models]
         tasks = ((fast_models, array("I", batch)) for batch in batches)
         count = ceil(len(indices) / PREDICTION_BATCH_SIZE)
         return [*labels for labels in self.run_tasks(title, predict_batch, dataset, tasks, count)]

@@ -13,6 +13,7 @@ from ..loading.dataset import Dataset
 from ..loading.labels import sort_classes
 from .output_file import Output
 from .quantization import FLOAT32, ValueType
+from .vote_order import sort_by_class_pair
 
 MAX_AVR_BYTES = 2**15 - 1  # The limit for one array.
 
@@ -90,7 +91,7 @@ def generate_header(stem: str, dataset: Dataset, models: list[Model], value_type
     name, labels = format_identifier(stem), sort_classes(dataset.labels)
     is_float = value_type == FLOAT32
     prefixes, hyperplanes = {"name": name, "NAME": name.upper()}, []
-    for model in sorted(models, key=lambda model: model.classes[::-1]):
+    for model in sort_by_class_pair(models):
         weights = ", ".join(format_number(weight, value_type) for weight in model.weights)
         hyperplanes.append(f"    {{{{{weights}}}, {format_number(model.bias, value_type)}}},")
     label_indices, prediction, arrays = "", f"{name}_count_votes(point)", [f"{name}_hyperplanes"]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 LAUNCHER_DIRECTORY = Path(__file__).resolve().parents[2]
+IMPORTED_MODULES = "perceptron", "array"  # A generated module imports one of these.
 
 
 class Output(NamedTuple):
@@ -43,7 +44,7 @@ def check_output_path(path: Path) -> None:
         if not path.stem.isidentifier() or keyword.iskeyword(path.stem):
             raise ValueError(f"--out must be an importable name, such as my_model.py, got {path}")
         is_on_module_path = directory == LAUNCHER_DIRECTORY
-        if path.stem.lower() == "perceptron" or (
+        if path.stem.lower() in IMPORTED_MODULES or (
             is_on_module_path and path.stem in sys.stdlib_module_names
         ):
             raise ValueError(f"{path} would shadow the module {path.stem}; pass another --out")

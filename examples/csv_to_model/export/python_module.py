@@ -12,6 +12,7 @@ from perceptron import Model
 
 from ..loading.dataset import Dataset
 from .output_file import Output
+from .vote_order import sort_by_class_pair
 
 FUNCTIONS: list[Callable[..., object]] = [predict_by_vote, update_models, read_iterator]
 
@@ -52,8 +53,7 @@ def generate_standalone_module(dataset: Dataset, models: list[Model]) -> str:
     It has the C header's vote, since predict_by_vote and its models would exceed that heap.
     """
     bounds = [f'{" " * 12}"{low} {high} "  {text}' for (low, high), text in list_bounds(dataset)]
-    ordered_models = sorted(models, key=lambda model: model.classes[::-1])
-    hyperplanes = (" ".join(map(repr, [*m.weights, m.bias])) for m in ordered_models)
+    hyperplanes = (" ".join(map(repr, [*m.weights, m.bias])) for m in sort_by_class_pair(models))
     return Template(Path(__file__).with_name("standalone.py.in").read_text()).substitute(
         columns=ascii(dataset.feature_names),
         labels=ascii(list(dataset.class_indices)),

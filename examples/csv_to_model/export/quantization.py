@@ -121,7 +121,7 @@ def quantize_models(
     """
     names = dataset.feature_names
     quantized = [quantize_model(model, value_type) for model in models]
-    max_values = [max(map(abs, feature_range)) for feature_range in dataset.ranges]
+    max_values = dataset.max_magnitudes
     max_weights = [max(abs(model.weights[k]) for model in models) for k in range(len(names))]
     for name, *magnitudes in zip(names, max_values, max_weights, strict=True):
         if value_type == FLOAT32 and max(magnitudes) > FLOAT32_MAX:
@@ -129,7 +129,8 @@ def quantize_models(
 
     expected = predict_labels(models)
     error = describe_quantization_error(dataset.labels, expected, predict_labels(quantized))
-    if error and value_type != FLOAT32:  # The center is far from the boundary.
+    if error and value_type != FLOAT32:
+        # The bias was matched at the center, which may be far from the boundary.
         pairs = zip(quantized, models, strict=True)
         quantized = [calibrate_bias(*pair, dataset, value_type) for pair in pairs]
         error = describe_quantization_error(dataset.labels, expected, predict_labels(quantized))

@@ -78,14 +78,16 @@ def find_separators(table: RawTable, column: Column) -> dict[str, SeparatorUse]:
             if not (decimals := [number for number in numbers if separator in number]):
                 continue
             cell = cells[numbers.index(decimals[0])]
-            uses[separator] = SeparatorUse(column.name, cell, is_all_matched(THOUSANDS, decimals))
+            uses[separator] = SeparatorUse(
+                column.name, cell, is_nonempty_and_matched(THOUSANDS, decimals)
+            )
             others = (n for n in numbers if separator not in n and parse_cell(n) != (0, ""))
-            if uses[separator].may_be_thousands and is_all_matched(BELOW_1000, others):
+            if uses[separator].may_be_thousands and is_nonempty_and_matched(BELOW_1000, others):
                 raise make_thousands_error(table, uses[separator])  # As in 950 and 1.770.
     return uses
 
 
-def is_all_matched(pattern: re.Pattern[str], cells: Iterable[str]) -> bool:
+def is_nonempty_and_matched(pattern: re.Pattern[str], cells: Iterable[str]) -> bool:
     """Return whether there are cells, and pattern matches each."""
     matches = map(pattern.fullmatch, cells)
     return bool(next(matches, None)) and all(matches)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .file_format import find_preamble, infer_format, make_row_error
 from .header_inference import Header
 from .log_syntax import remove_log_syntax
-from .number_parser import is_text
+from .number_parser import is_text, normalize_label
 from .options import ColumnIndex, Options
 from .rows import Layout, Row, RowKind, classify_row
 from .source import Source
@@ -43,7 +43,7 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
     text, notes = remove_log_syntax(source, options)
     file_format = infer_format(source, text, options, known_names)
     header, layout = file_format.header, file_format.layout
-    preamble, voided = find_preamble(file_format, options)
+    preamble, discarded = find_preamble(file_format, options)
     row_numbers, batches = array("I"), [list[str]() for _ in header.names]
     repeated_headers, invalid_rows = [], {}
     for batch in batched(file_format.iterate_rows(), BATCH_SIZE, strict=False):
@@ -52,7 +52,7 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
             if row_number in preamble:
                 continue
             kind = classify_row(row, layout)
-            if kind is RowKind.DATA and row_number not in voided:
+            if kind is RowKind.DATA and row_number not in discarded:
                 row_numbers.append(row_number)
                 data_rows.append(row)
             elif kind is RowKind.HEADER:
@@ -81,12 +81,14 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
         batches,
         sorted({*preamble, *repeated_headers} - {header_end}),
         list(invalid_rows),
-        find_classes(skipped_rows, label_indices[0], layout) if label_indices else {},
+        find_invalid_row_labels(skipped_rows, label_indices[0], layout) if label_indices else {},
         notes + ["Took the column names from the name:value pairs"] * file_format.is_pairs,
     )
 
 
-def find_classes(invalid_rows: dict[int, Row], label_index: int, layout: Layout) -> dict[str, int]:
+def find_invalid_row_labels(
+    invalid_rows: dict[int, Row], label_index: int, layout: Layout
+) -> dict[str, int]:
     """Return a row number for each label in invalid_rows, but not for a message's or a total's.
 
     A sensor's error code is one text, in one or more of the numeric columns. Its row has a class if
@@ -95,10 +97,11 @@ def find_classes(invalid_rows: dict[int, Row], label_index: int, layout: Layout)
     seen_labels, row_numbers = set(), {}
     for row_number, row in invalid_rows.items():
         texts = set(filter(is_text, layout.get_numeric_cells(row)))
-        if label_index >= len(row) or len(texts) > 1 or (layout.has_caption(row) and not texts):
+        label = normalize_label(row[label_index]) if label_index < len(row) else ""
+        if not label or len(texts) > 1 or (layout.has_caption(row) and not texts):
             continue
         is_aligned = not layout.has_caption(row) and not any(row[layout.width :])
-        if row[label_index] in seen_labels or (is_aligned and layout.has_value(row)):
-            row_numbers[row[label_index]] = row_number
-        seen_labels.add(row[label_index])
+        if label in seen_labels or (is_aligned and layout.has_value(row)):
+            row_numbers[label] = row_number
+        seen_labels.add(label)
     return row_numbers

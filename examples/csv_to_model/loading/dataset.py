@@ -56,6 +56,11 @@ class Dataset:
         return [FeatureRange(min(values), max(values)) for values in features]
 
     @cached_property
+    def max_magnitudes(self) -> list[float]:
+        """The largest absolute value of each feature."""
+        return [max(map(abs, feature_range)) for feature_range in self.ranges]
+
+    @cached_property
     def class_indices(self) -> dict[str, array[int]]:
         """The indices of each class's points, with the classes sorted as text."""
         indices = {label: array("I") for label in sorted(set(self.labels))}

@@ -10,7 +10,7 @@ from ..hints import format_hint
 from .dataset import Dataset
 from .feature_selection import select_features
 from .header_inference import check_replaced_headers
-from .labels import check_classes, check_known_classes, normalize_label, read_groups, read_labels
+from .labels import check_classes, check_known_classes, read_groups, read_labels
 from .options import Options
 from .raw_table import Contents, RawTable
 
@@ -40,7 +40,6 @@ def load_test_set(
         if unit != other:
             problem = f"has the unit {other!r} in column {name!r}, but training had {unit!r}"
             raise ValueError(f"{table.quote_row(0)}, {problem}{format_hint(['--ignore', name])}")
-    notes = [note for note in notes if not note.startswith("Excluded")]
     return dataset, [f"Test files: {n}" for n in [*table.describe_files(), *label_notes, *notes]]
 
 
@@ -113,7 +112,7 @@ def check_skipped_rows(
         raise make_error(f"every row of the class {label!r} would be skipped", row_indices)
     for file in table.files:
         for label, row_number in file.invalid_labels.items():
-            if normalize_label(label) not in kept_labels:
+            if label not in kept_labels:
                 problem = f"would be skipped, with every other row of the class {label!r}"
                 raise file.source.make_error(row_number, problem)
 

@@ -41,7 +41,8 @@ def select_features(
         raise ValueError(f"{name!r} is --label or --group; remove it from --columns and --ignore")
 
     features, separators, notes = {}, [], describe_unnamed_columns(table)
-    leaking_names, unit_notes, calendar_names = [], {}, find_calendar_names(table.names)
+    leaking_names, unit_notes = [], {}
+    calendar_names = find_calendar_names(set(table.names) - reserved)
     for name in filterfalse(reserved.__contains__, dict.fromkeys([*included, *table.names])):
         prefix = f"Excluded {name!r}: "
         if name in ignored or (included and name not in included):

@@ -17,7 +17,7 @@ from .number_parser import is_number, is_text
 from .options import SKIP_INVALID, ColumnIndex, Options
 from .pairs import find_pair_names, parse_pair_rows
 from .rows import Layout, NumberedRows, Row, RowKind, classify_row, fold_row, parse_rows
-from .sample import Sample, read_sample, select_delimiter
+from .sample import OTHER_DELIMITERS, Sample, read_sample, select_delimiter
 from .source import Source
 
 
@@ -33,10 +33,12 @@ class FileFormat(NamedTuple):
     layout: Layout
 
 
-def infer_format(source: Source, text: str, options: Options, known: Sequence[str]) -> FileFormat:
-    """Return the format of text, the plain CSV of source. known are the first file's names."""
+def infer_format(
+    source: Source, text: str, options: Options, known_names: Sequence[str]
+) -> FileFormat:
+    """Return the format of text, the plain CSV of source. known_names are the first file's."""
     if pair_names := find_pair_names(text, options):
-        delimiter = next((delimiter for delimiter in ";\t|" if delimiter in text), ",")
+        delimiter = next((delimiter for delimiter in OTHER_DELIMITERS if delimiter in text), ",")
         iterate_rows = partial(parse_pair_rows, text, pair_names, options)
     else:
         delimiter = select_delimiter(text, options)
@@ -46,7 +48,7 @@ def infer_format(source: Source, text: str, options: Options, known: Sequence[st
     if pair_names:
         header = Header(pair_names, {})
     else:
-        header = find_header(source, text, delimiter, sample, options, known)
+        header = find_header(source, text, delimiter, sample, options, known_names)
     layout = build_layout(source, sample, header, options)
     return FileFormat(source, iterate_rows, delimiter, bool(pair_names), sample, header, layout)
 
@@ -83,35 +85,34 @@ def build_layout(source: Source, sample: Sample, header: Header, options: Option
 
 
 def find_preamble(file_format: FileFormat, options: Options) -> tuple[set[int], set[int]]:
-    """Return the row numbers of the header and preamble, and of data that a late header voids."""
+    """Return the row numbers of the header and preamble, and of discarded data above the header."""
     rows, layout = file_format.sample.rows, file_format.layout
 
-    def classify(row_number: int) -> RowKind:
+    def get_kind(row_number: int) -> RowKind:
         return classify_row(rows[row_number], layout)
 
     def is_data_like(row_number: int) -> bool:
-        row = rows[row_number]
+        row, is_data = rows[row_number], get_kind(row_number) is RowKind.DATA
         if file_format.is_pairs:  # The first line may be truncated.
-            return bool(row) and (row_number > min(rows) or classify(row_number) is RowKind.DATA)
+            return bool(row) and (is_data or row_number > min(rows))
         if not row:  # Below a header, a line that cannot be split may be data.
             return bool(file_format.header.rows)
-        is_valid = classify(row_number) is RowKind.DATA
-        return layout.has_value(row) if is_valid else classify(row_number) is RowKind.INVALID_DATA
+        return layout.has_value(row) if is_data else get_kind(row_number) is RowKind.INVALID_DATA
 
-    header_end, voided = max(file_format.header.rows, default=0), set[int]()
-    above = (n for n in rows if n < header_end and classify(n) is RowKind.DATA)
+    header_end, discarded = max(file_format.header.rows, default=0), set[int]()
+    above = (n for n in rows if n < header_end and get_kind(n) is RowKind.DATA)
     early = [n for n in above if layout.has_value(rows[n]) and not layout.is_short(rows[n])]
     if len(early) > 1 and options.names:
         header_end = early[0] - 1
     elif len(early) > 1 and options.skip_invalid:
-        voided = set(early)
+        discarded = set(early)
     elif len(early) > 1:
         problem = f"is a header below {len(early)} data rows, which these options keep or skip"
         names_option = format_names_option(rows[header_end], file_format.sample)
         raise file_format.source.make_error(header_end, problem, names_option, SKIP_INVALID)
     start = next((n for n in rows if n > header_end and is_data_like(n)), max(rows) + 1)
-    preamble = {n for n in rows if n <= header_end or (n < start and classify(n) != RowKind.DATA)}
-    return preamble - voided, voided
+    preamble = {n for n in rows if n <= header_end or (n < start and get_kind(n) != RowKind.DATA)}
+    return preamble - discarded, discarded
 
 
 def make_no_data_error(source: Source, sample: Sample) -> ValueError:
@@ -151,7 +152,8 @@ def make_row_error(
     else:
         problem = "has no number"
     # The row may be the real header, if what precedes it is a title and a truncated row.
-    groups = find_candidates(sample, sample.data_rows.values())
-    if row_number in groups.get(0, {}) | groups.get(1, {}) and not (is_pairs or options.names):
-        option = option or format_names_option(row, sample) * has_only_names(row)
+    candidates = find_candidates(sample)
+    is_near_start = row_number in candidates.get(0, {}) | candidates.get(1, {})
+    if is_near_start and has_only_names(row) and not (option or is_pairs or options.names):
+        option = format_names_option(row, sample)
     return source.make_error(row_number, problem, option, SKIP_INVALID)

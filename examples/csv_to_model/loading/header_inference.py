@@ -24,6 +24,7 @@ from .source import Source, iterate_lines
 
 MAX_NAME_LENGTH = MAX_PLACEHOLDER_COUNT = 1000
 MAX_CANDIDATE_COUNT = 10  # An error quotes at most this many rows.
+NAMES_REQUIREMENT = "--names must give one name per cell"
 
 
 class Header(NamedTuple):
@@ -41,18 +42,18 @@ def find_header(
     delimiter: str,
     sample: Sample,
     options: Options,
-    known: Sequence[str],
+    known_names: Sequence[str],
 ) -> Header:
-    """Return the header of text, the plain CSV of source. known are the first file's names."""
+    """Return the header of text, the plain CSV of source. known_names are the first file's."""
     sample = add_row_names(mark_numeric_header(sample, options), text, delimiter)
-    expected = options.names or [*options.reserved_names, *options.columns, *known]
-    groups = find_candidates(sample, sample.data_rows.values())
-    if not groups and any(len(row) > sample.width for row in sample.other_rows.values()):
+    expected = options.names or [*options.reserved_names, *options.columns, *known_names]
+    by_position = find_candidates(sample)
+    if not by_position and any(len(row) > sample.width for row in sample.other_rows.values()):
         rows = (row for _, row in parse_rows(text, delimiter))  # A last column may be sparse.
-        groups = find_candidates(
+        by_position = find_candidates(
             sample, (row for row in rows if classify_row(row, sample.layout) is RowKind.DATA)
         )
-    candidates = select_candidates(groups, expected, options)
+    candidates = select_candidates(by_position, expected, options)
 
     if options.names and not any(has_names(row, options.names) for row in candidates.values()):
         is_too_short = len(options.names) <= sample.layout.value_indices[-1]
@@ -63,7 +64,7 @@ def find_header(
         location = source.quote_row(max(replaced, default=1))
         return Header(list(map(normalize_name, options.names)), replaced, True, location)
     if not candidates:
-        raise make_no_header_error(source, sample, known, options)
+        raise make_no_header_error(source, sample, known_names, options)
 
     row_numbers = list({fold_row(row): n for n, row in candidates.items()}.values())
     row_number, names = row_numbers[-1], list(map(normalize_name, candidates[row_numbers[-1]]))
@@ -72,7 +73,7 @@ def find_header(
     row_numbers = row_numbers[-MAX_CANDIDATE_COUNT:]
     hints = [format_names_option(candidates[n], sample) for n in row_numbers]
     if len(row_numbers) > 1:  # They may also be titles above a truncated row and the header.
-        later_rows = filter(has_only_names, groups.get(1, {}).values())
+        later_rows = filter(has_only_names, by_position.get(1, {}).values())
         hints += [format_names_option(row, sample) for row in later_rows]
         others = ", or ".join(map(source.quote_row, row_numbers[1:]))
         raise source.make_error(row_numbers[0], f"could be the header, as could {others}", *hints)
@@ -86,21 +87,25 @@ def find_widths(rows: Iterable[Row]) -> set[int]:
     return {*(len(row), get_used_width(row)) for row in rows}
 
 
-def find_candidates(sample: Sample, data_rows: Iterable[Row]) -> dict[int, dict[int, Row]]:
-    """Return the non-data rows as wide as one of data_rows, by the count of data rows above."""
-    widths, data_row_numbers = find_widths(data_rows), list(sample.data_rows)
-    groups: dict[int, dict[int, Row]] = {}
+def find_candidates(sample: Sample, data_rows: Iterable[Row] = ()) -> dict[int, dict[int, Row]]:
+    """Return the non-data rows as wide as one of data_rows, by the count of data rows above them.
+
+    The default for data_rows is those of sample.
+    """
+    widths = find_widths(data_rows or sample.data_rows.values())
+    data_row_numbers = list(sample.data_rows)
+    by_position: dict[int, dict[int, Row]] = {}
     for row_number, row in sample.other_rows.items():
         if widths & find_widths([row]) and get_used_width(row) > sample.layout.value_indices[-1]:
-            groups.setdefault(bisect(data_row_numbers, row_number), {})[row_number] = row
-    return groups
+            by_position.setdefault(bisect(data_row_numbers, row_number), {})[row_number] = row
+    return by_position
 
 
 def select_candidates(
-    groups: dict[int, dict[int, Row]], expected: Sequence[str], options: Options
+    by_position: dict[int, dict[int, Row]], expected: Sequence[str], options: Options
 ) -> dict[int, Row]:
-    """Return the best rows of one group. expected are names that the header probably has."""
-    keys, candidates = set(fold_row(expected)), groups.get(0, {})
+    """Return the best rows of one position. expected are names that the header probably has."""
+    keys, candidates = set(fold_row(expected)), by_position.get(0, {})
 
     def rank_row(row: Row) -> tuple[bool, int, bool]:
         is_exact = bool(options.names) and fold_row(row) == fold_row(options.names)
@@ -108,8 +113,9 @@ def select_candidates(
 
     # A header may be below data, if the logging started before the device was reset.
     if not any(keys.intersection(fold_row(row)) for row in candidates.values()):
-        named = (g for g in groups.values() if any(has_names(r, expected) for r in g.values()))
-        late = (g for g in groups.values() if any(map(has_only_names, g.values())))
+        positions = by_position.values()
+        named = (rows for rows in positions if any(has_names(r, expected) for r in rows.values()))
+        late = (rows for rows in positions if any(map(has_only_names, rows.values())))
         candidates = next(named, {}) or candidates or ({} if options.names else next(late, {}))
     best_rank = max(map(rank_row, candidates.values()), default=None)
     return {n: row for n, row in candidates.items() if rank_row(row) == best_rank}
@@ -194,13 +200,13 @@ def make_width_error(
     cell_count, name_count = get_used_width(sample.rows[row_number]), get_used_width(names)
     problem = (
         f"has {cell_count} cell{'s' * (cell_count > 1)}, but {origin} has {name_count}"
-        f" name{'s' * (name_count > 1)}; --names must give one name per cell"
+        f" name{'s' * (name_count > 1)}; {NAMES_REQUIREMENT}"
     )
     return source.make_error(row_number, problem)
 
 
 def make_no_header_error(
-    source: Source, sample: Sample, known: Sequence[str], options: Options
+    source: Source, sample: Sample, known_names: Sequence[str], options: Options
 ) -> ValueError:
     """Return the error for a file without a header of the data's width."""
     first_row_number = min(sample.data_rows)
@@ -212,18 +218,16 @@ def make_no_header_error(
             return make_width_error(source, sample, source.quote_row(row_number) + ",", row)
     if above and is_number(source.get_line(first_row_number)):  # Its comma may be decimal.
         first_option = ["--names", sample.rows[above[-1]][0]]
-    elif has_text(first_row) and options.label is None and not known:  # As in name,410,435.
+    elif has_text(first_row) and options.label is None and not known_names:  # As in name,410,435.
         first_option = format_names_option(first_row, sample)
 
     width = min(sample.width, max(map(get_used_width, sample.data_rows.values())))
-    names = list(known) if len(known) == width else [f"x{k + 1}" for k in range(width)]
+    names = list(known_names) if len(known_names) == width else [f"x{k + 1}" for k in range(width)]
     if options.label is not None and not has_names(names, [options.label]):
         text_indices = set(range(width)).difference(sample.layout.value_indices)
         names[max(text_indices, default=-1)] = options.label
         names *= len(text_indices) == 1  # Otherwise any column could be the label.
     problem = f"is data, and no header names its {width} columns"
     if not names or options.group is not None or width > MAX_PLACEHOLDER_COUNT:
-        return source.make_error(
-            first_row_number, f"{problem}; --names must give one name per cell"
-        )
+        return source.make_error(first_row_number, f"{problem}; {NAMES_REQUIREMENT}")
     return source.make_error(first_row_number, problem, first_option, ["--names", *names])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from unicodedata import normalize
 
 from .file_classes import MAX_CLASSES
-from .number_parser import MISSING_LABELS, parse_number
+from .number_parser import normalize_label, parse_number
 from .options import Options
 from .raw_table import RawTable
 
@@ -14,11 +14,6 @@ def sort_classes(labels: Iterable[str]) -> list[str]:
     """Return the distinct labels, in numeric order if all are numbers, and otherwise as text."""
     values = {label: parse_number(label) for label in sorted(set(labels))}
     return list(values) if None in values.values() else sorted(values, key=lambda c: values[c] or 0)
-
-
-def normalize_label(cell: str) -> str:
-    """Return cell in the normal form that a keyboard produces, or "" for a missing value."""
-    return "" if cell.lower() in MISSING_LABELS else normalize("NFC", cell)
 
 
 def fold_label(label: str) -> str | float:

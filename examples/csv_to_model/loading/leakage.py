@@ -85,9 +85,9 @@ def detect_leakage(
             return "it increases by 1 from each segment to the next, like a segment number"
     # A data glove has a sensor named index, so that name alone is not sufficient.
     is_index = name.lower() == "index" and are_unique_integers(values)
-    if is_index or has_leaking_name(name) or name in calendar_names:
+    if is_index or has_leaking_name(name):
         return "it is named like an id, a clock or a segment number"
-    return ""
+    return "it is named like part of a date" if name in calendar_names else ""
 
 
 def has_distinct_values(values: Iterable[float], count: int) -> bool:

@@ -26,9 +26,9 @@ def remove_log_syntax(source: Source, options: Options) -> tuple[str, list[str]]
     head = "".join(islice(iterate_lines(text), MAX_SAMPLE_ROWS))
     if ":" in head and has_bare_timestamps(source, head, options):
         text = BARE_TIMESTAMP.sub("", text)
-    plain_text = remove_brackets(text)
+    csv_text = remove_brackets(text)
     notes = ["Removed the serial monitor's timestamp from the rows"] * (text != source.text)
-    return plain_text, notes + ["Removed the brackets around the values"] * (plain_text != text)
+    return csv_text, notes + ["Removed the brackets around the values"] * (csv_text != text)
 
 
 def remove_brackets(text: str) -> str:
@@ -50,14 +50,14 @@ def has_bare_timestamps(source: Source, head: str, options: Options) -> bool:
     def read_text(text: str) -> tuple[Sample, set[int]]:
         text = remove_brackets(text)
         sample = read_sample(parse_rows(text, select_delimiter(text, options)))
-        return sample, set(find_candidates(sample, sample.data_rows.values()).get(0, ()))
+        return sample, set(find_candidates(sample).get(0, ()))
 
     matches = enumerate(map(BARE_TIMESTAMP.match, iterate_lines(head)), 1)
     if not (separators := {row_number: match[1] for row_number, match in matches if match}):
         return False
     is_spaced = separators[max(separators)] == " "
-    whole, whole_headers = read_text(head)
-    has_time_header = bool(whole_headers - separators.keys())
+    original, original_headers = read_text(head)
+    has_time_header = bool(original_headers - separators.keys())
     if has_time_header and not is_spaced:
         return False
     if find_pair_names(stripped_head := BARE_TIMESTAMP.sub("", head), options):
@@ -69,8 +69,8 @@ def has_bare_timestamps(source: Source, head: str, options: Options) -> bool:
         return True
     if not options.names:
         return not (headers or has_time_header)
-    is_time_a_cell = not any(BARE_TIMESTAMP.match(row[0]) for row in whole.data_rows.values())
-    if is_time_a_cell and len(options.names) == whole.width == stripped.width:
+    is_time_a_cell = not any(BARE_TIMESTAMP.match(row[0]) for row in original.data_rows.values())
+    if is_time_a_cell and len(options.names) == original.width == stripped.width:
         return is_first_name_a_sensor(source, min(separators), options)
     return len(options.names) == stripped.width
 

@@ -56,6 +56,11 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING_NUMBERS
 
 
+def normalize_label(cell: str) -> str:
+    """Return cell in the normal form that a keyboard produces, or "" for a missing label."""
+    return "" if cell.lower() in MISSING_LABELS else unicodedata.normalize("NFC", cell)
+
+
 @lru_cache(maxsize=2**16)
 def is_text(cell: str) -> bool:
     """Return whether cell is neither a number without a unit nor a missing value."""

@@ -14,6 +14,7 @@ from .rows import DATE, Layout, NumberedRows, Row, RowKind, classify_row, get_us
 from .source import iterate_lines
 
 MAX_SAMPLE_ROWS, MAX_SAMPLE_CELLS = 300, 100_000
+OTHER_DELIMITERS = ";\t|"  # The default is a comma.
 
 
 class Sample(NamedTuple):
@@ -83,7 +84,7 @@ def select_delimiter(text: str, options: Options) -> str:
         splits_data = delimiter != "," and any(any(map(parse_cell, row)) for row in split_rows)
         return has_label, sum(bool(parse_cell(cell)) for row in rows for cell in row), splits_data
 
-    delimiters = [delimiter for delimiter in ";\t|" if delimiter in head]
+    delimiters = [delimiter for delimiter in OTHER_DELIMITERS if delimiter in head]
     return max(",", *delimiters, key=rank_delimiter) if delimiters else ","
 
 

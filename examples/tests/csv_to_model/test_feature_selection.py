@@ -177,6 +177,11 @@ def test_calendar_columns_are_excluded_among_three_or_more(names, expected, conv
     assert load_module()["COLUMNS"] == [*expected.split(), "t"]
 
 
+def test_label_is_not_a_calendar_column(convert_csv):
+    convert_csv("hour,day,month\n1,2,may\n5,3,june\n", label="month")
+    assert load_module()["COLUMNS"] == ["hour", "day"]
+
+
 def test_column_with_a_unit_is_excluded_until_it_is_requested(convert_logs):
     run = partial(convert_logs, "time,rh,t\n", "1ms,{1}%,{0}")
     [note] = re.findall("Excluded 'rh'.*", run().stdout)

@@ -106,6 +106,11 @@ def test_class_directly_below_the_header_is_not_preamble(row, message, convert_c
     assert_rejected(convert_csv(CLEAN_CSV.replace("fan\n", "fan\n" + f"{row}\n" * 9)), message)
 
 
+def test_missing_label_of_an_invalid_row_is_not_a_class(convert_csv):
+    result = convert_csv(CLEAN_CSV.replace("off", "on") + "22,ovf,NA\n", "--skip-invalid")
+    assert_rejected(result, "2 to 40 classes, got 1")
+
+
 def test_skipping_just_under_half_of_the_rows_is_accepted(convert_csv):
     result = convert_csv(CLEAN_CSV + "boot\n" * 29, "--skip-invalid")
     assert_model_equals_fit(result, ["t", "rh"], POINTS, LABELS)

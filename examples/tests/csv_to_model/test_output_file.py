@@ -56,6 +56,7 @@ def test_edited_or_unrelated_file_is_not_overwritten(path, convert_csv):
         ("model.v2.py", "must be an importable name"),
         ("class.py", "must be an importable name"),
         ("perceptron.py", "would shadow the module perceptron"),
+        ("array.py", "would shadow the module array"),
         ("absent/model.py", "cannot write"),
     ],
 )

@@ -40,7 +40,7 @@ def test_launcher_runs_without_site_packages_or_script_path(flag, parallel_job):
 
 def test_workers_ignore_models_named_like_modules(parallel_job, convert_csv):
     content = Path("data.csv").read_text()
-    for name in "signal.py", "array.py", "multiclass.py":
+    for name in "signal.py", "heapq.py", "multiclass.py":
         assert convert_csv(CLEAN_CSV, "--out", name).stderr == ""
     Path("data.csv").write_text(content)
     assert "Wrote signal.py" in get_output(".", *COMMAND, "--out", "signal.py")
