@@ -109,8 +109,10 @@ def detect_non_numeric(table: RawTable, column: Column, options: Options) -> str
     if any(f.numeric_indices.intersection(f.column_index.find_indices(name)) for f in table.files):
         return ""
     cell_count = sum(1 for _ in filterfalse(is_missing, table.iterate_column(name)))
-    unit_cells = set(max(column.cells_by_unit.values(), key=len, default=()))
-    if 2 * sum(map(unit_cells.__contains__, table.iterate_column(name))) >= cell_count:
+    # Cells with several suffixes, such as 1st and 2nd, are text.
+    unit = next(iter(column.cells_by_unit)) if len(column.cells_by_unit) == 1 else ""
+    number_cells = set(column.cells_by_unit.get(unit, ()))
+    if 2 * sum(map(number_cells.__contains__, table.iterate_column(name))) >= cell_count:
         return ""
 
     example = next(cell for cell in table.iterate_column(name) if not is_missing(cell))

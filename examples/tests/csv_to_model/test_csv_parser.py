@@ -118,6 +118,7 @@ FILES_WITH_NOTES = {
     ),
     "unclosed quote above the header": ('"l`rl\n' + CLEAN_CSV, "header rows: 1"),
     "file names": (prepend_column("clip", lambda i: f"{237 + i}.wav"), "'clip': it contains text"),
+    "ordinals": (prepend_column("grade", lambda i: "3rd" if i % 3 else "1st"), "contains text"),
     "days": (prepend_column("sampled", lambda i: f"{i + 1}-Jan"), "'sampled': it contains text"),
     "MAC addresses": (
         prepend_column("mac", lambda i: f"{'24' if i % 3 else 'AC'}:62:AB:00:11:{i:02}"),
