@@ -91,16 +91,18 @@ def run_command(arguments: argparse.Namespace) -> None:
     check_arguments(arguments, paths)
     training, test, file_bytes = load_datasets(arguments)
     header_type = select_integer_type(training, test) if arguments.integers else FLOAT32
-    value_types = {path: header_type if is_c_header(path) else FLOAT32 for path in paths}
+    value_types = dict.fromkeys(header_type if is_c_header(path) else FLOAT32 for path in paths)
 
     folds = assign_folds(training)
     with closing(WorkerPool(compute_worker_count(training, file_bytes))) as pool:
         models, predictions = train_models(pool, training, folds.indices, balance)
         print("", *format_held_out_report(training, folds, predictions, balance), sep="\n")
         predict = partial(pool.predict_labels, "Checking the quantization", training)
-        quantized = {}
-        for value_type in dict.fromkeys(value_types.values()):
-            quantized[value_type], error = quantize_models(predict, training, models, value_type)
+        expected, quantized = predict(models), {}
+        for value_type in value_types:
+            quantized[value_type], error = quantize_models(
+                predict, training, models, expected, value_type
+            )
             if error and value_type == header_type and any(map(is_c_header, paths)):
                 raise ValueError(error)
             if error:

@@ -17,8 +17,9 @@ def format_held_out_report(
     dataset: Dataset, folds: Folds, predictions: list[str], balance: bool
 ) -> list[str]:
     """Return the report of a cross-validation, whose predictions are for the points of dataset."""
-    labels, kind, paths = dataset.labels, "groups" if dataset.groups else "files", dataset.paths
-    groups = dataset.groups or list(map(list(map(str, paths)).__getitem__, dataset.file_indices))
+    labels, paths = dataset.labels, list(map(str, dataset.paths))
+    groups = dataset.groups or [paths[k] for k in dataset.file_indices]
+    kind = "groups" if dataset.groups else "files"
     score, lines = format_score("Held-out accuracy", labels, predictions, balance)
     if folds.are_independent:
         caution = "A new recording may score lower. To measure that, pass one with --test."

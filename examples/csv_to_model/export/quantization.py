@@ -113,11 +113,13 @@ def quantize_models(
     predict_labels: Callable[[list[Model]], list[str]],
     dataset: Dataset,
     models: list[Model],
+    expected: list[str],
     value_type: ValueType,
 ) -> tuple[list[Model], str]:
     """Return the quantized models, and a description of their error if it is too large, or "".
 
     predict_labels returns the label that the given models vote for, at each point of dataset.
+    expected is its result for models.
     """
     names = dataset.feature_names
     quantized = [quantize_model(model, value_type) for model in models]
@@ -127,7 +129,6 @@ def quantize_models(
         if value_type == FLOAT32 and max(magnitudes) > FLOAT32_MAX:
             return quantized, f"float32 cannot represent column {name!r} or its weight; rescale it"
 
-    expected = predict_labels(models)
     error = describe_quantization_error(dataset.labels, expected, predict_labels(quantized))
     if error and value_type != FLOAT32:
         # The bias was matched at the center, which may be far from the boundary.

@@ -24,6 +24,16 @@ class Column(NamedTuple):
     cells_by_unit: dict[str, list[str]]  # The unit of a plain number is "".
     text_cells: list[str]
 
+    @property
+    def unit(self) -> str:
+        """The unit that all of the numbers share, or "" if they differ, as in 1st and 2nd."""
+        return next(iter(self.cells_by_unit)) if len(self.cells_by_unit) == 1 else ""
+
+    @property
+    def number_cells(self) -> list[str]:
+        """The distinct cells that are a number followed by unit."""
+        return self.cells_by_unit.get(self.unit, [])
+
 
 class SeparatorUse(NamedTuple):
     """The first cell of a column that has a decimal separator."""
@@ -53,7 +63,7 @@ def check_feature(table: RawTable, column: Column, options: Options) -> list[str
     for file in table.files:
         if not file.column_index.find_indices(name):
             problem = f"has no column {name!r}, which another file has"
-            row_number = max(file.header.rows, default=file.row_numbers[0])
+            row_number = file.header.row_number or file.row_numbers[0]
             raise file.source.make_error(row_number, problem, ignore_option)
     if len(column.cells_by_unit) > 1:
         [first, *_], [second, *_], *_ = column.cells_by_unit.values()
@@ -63,7 +73,7 @@ def check_feature(table: RawTable, column: Column, options: Options) -> list[str
         hint = format_hint(ignore_option, SKIP_INVALID if column.cells_by_unit else [])
         location = table.quote_cell(name, column.text_cells[0])
         raise ValueError(f"{location}, which is not a number{hint}")
-    notes = [f"Removed the unit {unit!r} from {name!r}" for unit in column.cells_by_unit if unit]
+    notes = [f"Removed the unit {column.unit!r} from {name!r}"] if column.unit else []
     if not BOOLEANS.keys().isdisjoint(map(str.lower, column.cells_by_unit.get("", ()))):
         notes.append(f"Parsed True and False in {name!r} as 1 and 0")
     return notes
@@ -71,19 +81,17 @@ def check_feature(table: RawTable, column: Column, options: Options) -> list[str
 
 def find_separators(table: RawTable, column: Column) -> dict[str, SeparatorUse]:
     """Return how column uses "," and ".". Raise ValueError if one may separate thousands."""
-    uses = {}
-    for unit, cells in column.cells_by_unit.items():
-        numbers = [remove_grouping(cell.removesuffix(unit).rstrip()) for cell in cells]
-        for separator in ",.":
-            if not (decimals := [number for number in numbers if separator in number]):
-                continue
-            cell = cells[numbers.index(decimals[0])]
-            uses[separator] = SeparatorUse(
-                column.name, cell, is_nonempty_and_matched(THOUSANDS, decimals)
-            )
-            others = (n for n in numbers if separator not in n and parse_cell(n) != (0, ""))
-            if uses[separator].may_be_thousands and is_nonempty_and_matched(BELOW_1000, others):
-                raise make_thousands_error(table, uses[separator])  # As in 950 and 1.770.
+    cells, unit, uses = column.number_cells, column.unit, {}
+    numbers = [remove_grouping(cell.removesuffix(unit).rstrip()) for cell in cells]
+    for separator in ",.":
+        if not (decimals := [number for number in numbers if separator in number]):
+            continue
+        cell = cells[numbers.index(decimals[0])]
+        may_be_thousands = is_nonempty_and_matched(THOUSANDS, decimals)
+        uses[separator] = SeparatorUse(column.name, cell, may_be_thousands)
+        others = (n for n in numbers if separator not in n and parse_cell(n) != (0, ""))
+        if may_be_thousands and is_nonempty_and_matched(BELOW_1000, others):
+            raise make_thousands_error(table, uses[separator])  # As in 950 and 1.770.
     return uses
 
 

@@ -67,19 +67,19 @@ def parse_file(source: Source, options: Options, known_names: Sequence[str]) -> 
     if not row_numbers:
         raise source.make_error(max(file_format.sample.rows), "is not data, and no other row is")
 
-    header_end, sample_rows = max(header.rows, default=0), file_format.sample.rows
-    below_header = {n: sample_rows[n] for n in sorted(preamble) if n > header_end}
-    skipped_rows, column_index = below_header | invalid_rows, ColumnIndex(header.names)
-    label_indices = column_index.find_indices(options.label or "")
+    sample_rows = file_format.sample.rows
+    below_header = {n: sample_rows[n] for n in sorted(preamble) if n > header.row_number}
+    skipped_rows = below_header | invalid_rows
+    label_indices = file_format.column_index.find_indices(options.label or "")
     return CsvFile(
         source,
         file_format.delimiter,
         header,
-        column_index,
+        file_format.column_index,
         set(file_format.sample.layout.numeric_indices),
         row_numbers,
         batches,
-        sorted({*preamble, *repeated_headers} - {header_end}),
+        sorted({*preamble, *repeated_headers} - {header.row_number}),
         list(invalid_rows),
         find_invalid_row_labels(skipped_rows, label_indices[0], layout) if label_indices else {},
         notes + ["Took the column names from the name:value pairs"] * file_format.is_pairs,

@@ -49,7 +49,6 @@ def select_features(
             notes.append(prefix + "as requested")
             continue
         column = parse_column(table, name)
-        unit = next(iter(column.cells_by_unit), "")
         if not included:
             if reason := detect_non_numeric(table, column, options):
                 notes.append(prefix + reason)
@@ -59,14 +58,12 @@ def select_features(
                 notes.append(prefix + reason)
                 leaking_names += [name] * (len(table.files[0].column_index.find_indices(name)) < 2)
                 continue
-            if unit and len(column.cells_by_unit) == 1:
-                unit_notes[name] = (
-                    f"{prefix}{table.quote_cell(name, column.cells_by_unit[unit][0])}"
-                )
+            if column.unit:
+                unit_notes[name] = prefix + table.quote_cell(name, column.number_cells[0])
                 continue
         notes += check_feature(table, column, options)
         separators.append(find_separators(table, column))
-        features[name] = Feature(column.values, unit)
+        features[name] = Feature(column.values, column.unit)
 
     if leaking_names:
         hint = format_hint(["--columns", *features, *leaking_names])
@@ -109,9 +106,7 @@ def detect_non_numeric(table: RawTable, column: Column, options: Options) -> str
     if any(f.numeric_indices.intersection(f.column_index.find_indices(name)) for f in table.files):
         return ""
     cell_count = sum(1 for _ in filterfalse(is_missing, table.iterate_column(name)))
-    # Cells with several suffixes, such as 1st and 2nd, are text.
-    unit = next(iter(column.cells_by_unit)) if len(column.cells_by_unit) == 1 else ""
-    number_cells = set(column.cells_by_unit.get(unit, ()))
+    number_cells = set(column.number_cells)
     if 2 * sum(map(number_cells.__contains__, table.iterate_column(name))) >= cell_count:
         return ""
 

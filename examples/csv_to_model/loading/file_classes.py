@@ -49,7 +49,7 @@ def assign_classes(
 
     counts = Counter(labels[: len(training)])
     if not 2 <= len(counts) <= MAX_CLASSES:
-        options = [option for option in suggest_classes(training) if not classes]
+        options = [] if classes else suggest_classes(training)
         raise ValueError(
             f"the names of {training[0].path} and any other files must give 2 to {MAX_CLASSES}"
             f" classes, got {len(counts)}. If a column has the class, name it with --label"

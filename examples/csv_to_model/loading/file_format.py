@@ -30,6 +30,7 @@ class FileFormat(NamedTuple):
     is_pairs: bool
     sample: Sample
     header: Header
+    column_index: ColumnIndex
     layout: Layout
 
 
@@ -49,13 +50,16 @@ def infer_format(
         header = Header(pair_names, {})
     else:
         header = find_header(source, text, delimiter, sample, options, known_names)
-    layout = build_layout(source, sample, header, options)
-    return FileFormat(source, iterate_rows, delimiter, bool(pair_names), sample, header, layout)
+    index, is_pairs = ColumnIndex(header.names), bool(pair_names)
+    layout = build_layout(source, sample, header, index, options)
+    return FileFormat(source, iterate_rows, delimiter, is_pairs, sample, header, index, layout)
 
 
-def build_layout(source: Source, sample: Sample, header: Header, options: Options) -> Layout:
+def build_layout(
+    source: Source, sample: Sample, header: Header, index: ColumnIndex, options: Options
+) -> Layout:
     """Return the layout of sample, given its header. Raise ValueError for an invalid name."""
-    names, index, layout = header.names, ColumnIndex(header.names), sample.layout
+    names, layout = header.names, sample.layout
     location = header.location or source.quote_row(min(sample.data_rows))
     for name in [*options.reserved_names, *options.columns]:
         if not index.find_indices(name):
@@ -99,7 +103,7 @@ def find_preamble(file_format: FileFormat, options: Options) -> tuple[set[int], 
             return bool(file_format.header.rows)
         return layout.has_value(row) if is_data else get_kind(row_number) is RowKind.INVALID_DATA
 
-    header_end, discarded = max(file_format.header.rows, default=0), set[int]()
+    header_end, discarded = file_format.header.row_number, set[int]()
     above = (n for n in rows if n < header_end and get_kind(n) is RowKind.DATA)
     early = [n for n in above if layout.has_value(rows[n]) and not layout.is_short(rows[n])]
     if len(early) > 1 and options.names:
@@ -132,7 +136,8 @@ def make_row_error(
     file_format: FileFormat, row_number: int, row: Row, options: Options
 ) -> ValueError:
     """Return the error for a row below the preamble that is neither data nor the header."""
-    source, _, _, is_pairs, sample, header, layout = file_format
+    source, is_pairs, sample = file_format.source, file_format.is_pairs, file_format.sample
+    header, layout = file_format.header, file_format.layout
     kind, option = classify_row(row, layout), []
     if kind is RowKind.OTHER_HEADER:
         problem = f"has a column's name, so it may start a table that is not {header.names}"

@@ -35,6 +35,11 @@ class Header(NamedTuple):
     is_replaced: bool = False
     location: str = ""  # The quoted last row, for a message.
 
+    @property
+    def row_number(self) -> int:
+        """The number of the last of rows, or 0 if there is none."""
+        return max(self.rows, default=0)
+
 
 def find_header(
     source: Source,
@@ -183,9 +188,10 @@ def check_replaced_headers(all_headers: Iterable[Header], options: Options) -> N
 
     first_rows = get_rows(first)
     for header in headers:
+        rows = get_rows(header)
         # Rows that share no name may be messages. Others have columns in a different order.
-        is_unrelated = {*row for row in get_rows(header)}.isdisjoint(chain(*first_rows))
-        if get_rows(header).isdisjoint(first_rows) and not (is_unrelated and options.skip_invalid):
+        is_unrelated = {*row for row in rows}.isdisjoint(chain(*first_rows))
+        if rows.isdisjoint(first_rows) and not (is_unrelated and options.skip_invalid):
             raise ValueError(
                 f"{header.location}, differs from {first.location}, so --names cannot replace both"
                 f" as headers{format_hint(SKIP_INVALID * is_unrelated)}"

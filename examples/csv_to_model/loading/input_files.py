@@ -66,10 +66,11 @@ def expand_wildcards(path: Path) -> list[Path]:
 def list_directory(directory: Path) -> tuple[list[Path], list[str]]:
     """Return the data files in directory, or else in its subdirectories, and notes on the rest."""
     entries = list_entries(directory)
-    subdirectories = [path for path in entries if path.is_dir() and not path.name.startswith(".")]
     if not (files := select_data_files(entries)):
-        entries = [*(list_entries(path) if path in subdirectories else [path]) for path in entries]
-        files = [*select_data_files(list_entries(path)) for path in subdirectories]
+        subdirectories = (p for p in entries if p.is_dir() and not p.name.startswith("."))
+        listings = {path: list_entries(path) for path in subdirectories}
+        entries = [*listings.get(path, [path]) for path in entries]
+        files = [*select_data_files(listing) for listing in listings.values()]
     if not files:
         raise ValueError(f"{directory} has no .csv, .tsv, .txt or .log file; pass one that has")
     used = set(files)

@@ -126,7 +126,7 @@ def test_message_among_pairs_can_be_skipped(message, convert_logs):
 def test_pairs_with_one_more_name_are_not_preamble(hall_count, convert_csv):
     lines = [f"room:hall,a:{i % 7},b:{i * i % 5},c:3\n" for i in range(hall_count)]
     lines += [
-        f"room:{room},a:{i % 9},b:{i * i % 7}\n" for i in range(30) for room in ("bed", "den")
+        f"room:{label},a:{i % 9},b:{i * i % 7}\n" for i in range(30) for label in ("bed", "den")
     ]
     run = partial(convert_csv, "".join(lines), label="room")
     assert f"all {hall_count + 60} rows" in paste_hint(run, "--ignore c").stdout
